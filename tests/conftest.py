@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of real tables that SYNTHWIDGET_DATA names. Tests that need it skip without it."""
+    folder = os.environ.get("SYNTHWIDGET_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set SYNTHWIDGET_DATA to the folder of real tables")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def real(data_folder):
+    """Read one real table, as in real("adult/original")."""
+    return lambda name: pd.read_csv(data_folder / f"{name}.csv.gz")
