@@ -1,0 +1,152 @@
+"""Tell the table from what people put around it: titles, units, totals, blank rows, an index."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from synthwidget.errors import InputError
+
+COLUMN_LIMIT = 1000
+HEAD_ROWS = 200
+
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d\.?(e[-+]?\d+)?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
+_INDEX_NAME = re.compile(r"(Unnamed: 0(\.\d+)?)?")
+_UNIT = re.compile(r"[^\d]{1,20}[23]?[\])]?")
+
+
+def check_width(columns: int) -> None:
+    """Refuse a table of too many columns before its rows are read."""
+    if columns > COLUMN_LIMIT:
+        raise InputError(
+            f"it has {columns:,} columns, and the limit is {COLUMN_LIMIT:,}. Keep the columns that matter."
+        )
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int:
+    """Which of a file's first rows holds the column names."""
+    filled = {
+        number: places
+        for number, row in enumerate(rows)
+        if (places := [place for place, cell in enumerate(row) if cell.strip()])
+    }
+    if not filled:
+        raise InputError("it is empty.")
+    # Going by the commonest length keeps one broken row from making the real header look like a title.
+    lengths = Counter(len(rows[number]) for number in filled)
+    width = max(lengths, key=lambda length: (lengths[length], length))
+    used = sorted({place for number in filled if len(rows[number]) == width for place in filled[number]})
+    first = next(iter(filled))
+    header = next(
+        (number for number in filled if not _is_title(rows[number], filled[number], used, width)), first
+    )
+    names = [rows[header][place].strip() for place in filled[header]]
+    if header != first and all(_NUMBER.fullmatch(name) for name in names):
+        raise InputError(
+            f"row {first + 1} has too few cells to name the columns, and row {header + 1} holds only "
+            "numbers. Put one name for each column in the first row."
+        )
+    check_width(sum(not _INDEX_NAME.fullmatch(name) for name in names))
+    return header
+
+
+def _is_title(row: Sequence[str], places: list[int], used: list[int], width: int) -> bool:
+    if len(row) < width and row[0].startswith("#"):
+        return True
+    if set(used) <= set(places) or (len(row) == width and places == used[1:]):
+        return False
+    # A sparse row, or a "Source: payroll" pair of cells.
+    return 2 * len(places) <= len(used) or (places[-1] <= used[0] + 1 and len(places) < len(used))
+
+
+def tidy(body: pd.DataFrame, above: Sequence[Sequence[str]], header: Sequence[str]) -> pd.DataFrame:
+    """Name the columns of the rows under the header, and drop what is not data, with a note for each loss."""
+    notes = []
+    if titles := sum(any(cell.strip() for cell in row) for row in above):
+        notes.append(f"Skipped {titles} {'line' if titles == 1 else 'lines'} above the column names.")
+
+    names = dict(zip(body.columns, header, strict=True))
+    places = [place for place in names if names[place].strip() or body[place].notna().any()]
+    indexed = False
+    while len(places) > 1 and _INDEX_NAME.fullmatch(names[places[0]].strip()):
+        places.pop(0)
+        indexed = True
+    if indexed:
+        notes.append("Dropped the unnamed first column, which is a saved index.")
+
+    dropped = _rows_of(body, dict.fromkeys(names, ""))
+    repeats = _rows_of(body, {place: names[place].strip() for place in places}) if len(places) > 1 else []
+    if len(repeats):
+        notes.append(f"Dropped {len(repeats):,} of the rows for repeating the column names.")
+    if len(dropped) or len(repeats):
+        body = body.drop(index=[*dropped, *repeats])
+    if _starts_with_units(body):
+        body = body.iloc[1:]
+        notes.append("Dropped the row under the column names, which holds units.")
+    if _ends_with_totals(body):
+        body = body.iloc[:-1]
+        notes.append("Dropped the last row, which holds totals.")
+
+    table = body[places].reset_index(drop=True)
+    table.columns = pd.Index(
+        [names[place] if names[place].strip() else f"Unnamed: {place}" for place in places]
+    )
+    table.attrs = {"notes": notes}
+    return table
+
+
+def _rows_of(body: pd.DataFrame, cells: dict[int, str]) -> pd.Index:
+    """The rows that hold just these cells. Nearly all are ruled out by the first column."""
+    rows = None
+    for place, cell in cells.items():
+        column = body[place] if rows is None else body[place].loc[rows]
+        texts = column.astype("string[pyarrow]").str.strip().fillna("")
+        rows = column.index[(texts == cell).to_numpy(bool)]
+        if rows.empty:
+            break
+    return rows
+
+
+def _texts(rows: pd.DataFrame) -> np.ndarray:
+    """A few rows as trimmed text, one array a column."""
+    cells = rows.to_numpy(object).T
+    return np.char.strip(np.where(pd.isna(cells), "", cells).astype(np.dtypes.StringDType()))
+
+
+def _is_numbers(texts: np.ndarray) -> bool:
+    return any(texts) and all(_NUMBER.fullmatch(text) for text in texts if text)
+
+
+def _starts_with_units(body: pd.DataFrame) -> bool:
+    if len(body) < 4 or any(_NUMBER.fullmatch(text) for text in _texts(body.head(1)).ravel()):
+        return False
+    columns = _texts(body.head(HEAD_ROWS))
+    units = [column[0] for column in columns if column[0] and _is_numbers(column[1:])]
+    # A real row whose numbers are all marked missing still has labels that other rows share.
+    shares_a_label = any(column[0] and column[0] in column[1:] for column in columns)
+    marks = {"?", "na", "n/a", "nan", "null", "none", "-"}
+    return (
+        len(units) >= 2
+        and all(_UNIT.fullmatch(unit) for unit in units)
+        and not {unit.lower() for unit in units} <= marks
+        and not shares_a_label
+    )
+
+
+def _ends_with_totals(body: pd.DataFrame) -> bool:
+    if len(body) < 3:
+        return False
+    last = {place: text for place, (text,) in zip(body.columns, _texts(body.tail(1)), strict=True) if text}
+    if not last:
+        return False
+    place, word = next(iter(last.items()))
+    figures = [text for text in list(last.values())[1:] if text != "-"]
+    return bool(
+        _TOTAL.fullmatch(word)
+        and figures
+        and all(re.search(r"\d", text) for text in figures)
+        and len(_rows_of(body, {place: word})) == 1
+    )

@@ -1,0 +1,69 @@
+"""Read the table in a spreadsheet."""
+
+import datetime
+from pathlib import Path
+
+import pandas as pd
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from synthwidget.errors import InputError
+from synthwidget.tables.files.layout import HEAD_ROWS, find_header, tidy
+
+
+def read_workbook(file: Path) -> pd.DataFrame:
+    """The table on the first visible sheet that has one."""
+    with CalamineWorkbook.from_path(file) as workbook:
+        names = [
+            sheet.name
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+        sheet = _choose(workbook, names)
+        head = [[_text(cell) for cell in row] for row in sheet.to_python(nrows=HEAD_ROWS)]
+        number = find_header(head)
+        rows = sheet.to_python()[number + 1 :]
+
+    body = pd.DataFrame(rows, columns=range(len(head[number])), dtype=object)
+    table = tidy(body.mask(body == ""), head[:number], head[number])
+    notes = table.attrs["notes"]
+    for place in range(table.shape[1]):
+        table.isetitem(place, _typed(table.iloc[:, place]))
+    if len(names) > 1:
+        notes.insert(0, f"Read the sheet {sheet.name!r}, one of {len(names)}.")
+    table.attrs = {"notes": notes}
+    return table
+
+
+def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
+    """Pass over cover sheets, which hold a column of remarks, unless there is nothing else."""
+    narrow = []
+    for name in names:
+        sheet = workbook.get_sheet_by_name(name)
+        if sheet.height > 1 and sheet.width > 1:
+            return sheet
+        if sheet.height:
+            narrow.append(sheet)
+    if not narrow:
+        raise InputError("it is empty.")
+    return max(narrow, key=lambda sheet: sheet.height)
+
+
+def _text(cell: object) -> str:
+    # A spreadsheet keeps every number as a float, but shows 12 and not 12.0.
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """A column of one type keeps it. A mixed one becomes text, to be read as it would be from a CSV file."""
+    types = set(map(type, column.dropna()))
+    if types <= {int, float}:
+        numbers = column.astype("float64")
+        whole = ((numbers % 1 == 0) & (numbers.abs() <= 2**53)).all()
+        return numbers.astype("int64") if whole else numbers
+    if types == {bool}:
+        return column.astype("boolean" if column.hasnans else "bool")
+    if types <= {datetime.date, datetime.datetime}:
+        return column.astype("datetime64[us]")
+    if types == {datetime.timedelta}:
+        return column.astype("timedelta64[us]")
+    return column.map(_text, na_action="ignore").astype("string[pyarrow]")

@@ -1,0 +1,47 @@
+"""Recognise numbers and dates that arrive as text, however each table spells them."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from synthwidget.tables.spelling.cells import Cells, Spelling
+from synthwidget.tables.spelling.infer_dates import read_dates, settle_dates
+from synthwidget.tables.spelling.infer_numbers import read_numbers, settle_numbers
+
+__all__ = ["Spelling", "infer_spellings"]
+
+
+def infer_spellings(
+    texts: Mapping[Any, Mapping[str, pd.Series]], forced: Mapping[Any, str] | None = None
+) -> dict[Hashable, dict[str, Spelling]]:
+    """Find the text columns that hold numbers or dates, and how each table writes them.
+
+    Parameters
+    ----------
+    texts
+        For each column and each table, the original first: row counts, indexed by distinct text.
+    forced
+        Columns already known to be ``"numeric"`` or ``"datetime"``. They get a spelling in every table.
+
+    Returns
+    -------
+    dict
+        Column to table to spelling. A column of labels or codes is absent, and so is a table that
+        holds labels where the original holds numbers or dates.
+
+    Raises
+    ------
+    InputError
+        If a text has two readings and nothing in any table decides between them.
+    """
+    numbers, dates = {}, {}
+    for column, counts in texts.items():
+        kind = (forced or {}).get(column)
+        tables = {name: Cells.of(each) for name, each in counts.items()}
+        if kind != "numeric" and (as_dates := read_dates(tables, forced=kind == "datetime")):
+            dates[column] = as_dates
+        elif as_numbers := read_numbers(tables, forced=kind == "numeric"):
+            numbers[column] = as_numbers
+    spellings = {**settle_numbers(numbers), **settle_dates(dates)}
+    return {column: dict(spellings[column]) for column in texts if column in spellings}
