@@ -1,11 +1,11 @@
 """Write a file whole or not at all."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from synthwidget.errors import InputError
 
@@ -36,7 +36,7 @@ def whole_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
     Parameters
     ----------
     path
-        The file to create or replace. The temporary name ends in the same extensions.
+        The file to create or replace. The temporary file has the same name, in a hidden folder beside it.
     inputs
         Files and folders that must not be written over.
 
@@ -46,18 +46,15 @@ def whole_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
         If `path` is an input, or cannot be written. An earlier file at `path` is left as it was.
     """
     target = check_destination(path, inputs)
-    temporary = target.with_name(f".partial-{secrets.token_hex(4)}{''.join(target.suffixes[-2:])}")
     try:
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        # Some file systems report a full disk only when the data is flushed.
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(target)
+        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+            temporary = Path(folder, Path(path).name)
+            yield temporary
+            # Some file systems report a full disk only when the data is flushed.
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        if temporary.exists():
-            temporary.unlink()

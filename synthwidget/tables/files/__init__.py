@@ -13,8 +13,8 @@ from python_calamine import CalamineError
 
 from synthwidget.errors import InputError, suggestion
 from synthwidget.tables.files.delimited import read_delimited
-from synthwidget.tables.files.layout import check_width
 from synthwidget.tables.files.workbook import read_workbook
+from synthwidget.tables.limits import check_width
 
 __all__ = ["read_file"]
 

@@ -115,7 +115,7 @@ def _parse(text: str, start: int, separator: str, width: int) -> pa.Table:
             pa.BufferReader(text[start:].encode() or b"\n"),
             arrow_csv.ReadOptions(column_names=names, block_size=1 << 24, use_threads=False),
             arrow_csv.ParseOptions(
-                separator, newlines_in_values=quotes > 0, invalid_row_handler=skip_if_blank
+                delimiter=separator, newlines_in_values=quotes > 0, invalid_row_handler=skip_if_blank
             ),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),

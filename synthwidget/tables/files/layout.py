@@ -8,22 +8,14 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.errors import InputError
+from synthwidget.tables.limits import check_width
 
-COLUMN_LIMIT = 1000
 HEAD_ROWS = 200
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d\.?(e[-+]?\d+)?", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
 _INDEX_NAME = re.compile(r"(Unnamed: 0(\.\d+)?)?")
 _UNIT = re.compile(r"[^\d]{1,20}[23]?[\])]?")
-
-
-def check_width(columns: int) -> None:
-    """Refuse a table of too many columns before its rows are read."""
-    if columns > COLUMN_LIMIT:
-        raise InputError(
-            f"it has {columns:,} columns, and the limit is {COLUMN_LIMIT:,}. Keep the columns that matter."
-        )
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
