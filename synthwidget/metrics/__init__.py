@@ -1,0 +1,1 @@
+"""One module a metric: pure functions from tables to frozen results."""

@@ -1,0 +1,157 @@
+"""Cut a numeric or datetime column into levels."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from synthwidget.tables.profile import Tally
+from synthwidget.tables.rounding import DAY, resolution, roundest, tidy, upper_date_text, value_text
+from synthwidget.tables.schema import FEWEST_CARRIERS, Level
+
+_BINS = 12
+_FEW_VALUES = 20
+_SPIKE_SHARE = 1 / 16
+_SMALLEST_BIN_SHARE = 0.015
+_GRID_BINS = 64
+
+
+def cut_into_bins(pooled: Tally, real: list[Tally], is_date: bool) -> tuple[np.ndarray, list[Level]]:
+    """The cuts and levels of a column, from its values in all compared tables.
+
+    Pooling treats the tables alike, which the chance levels rely on. `real` only decides what is masked.
+    """
+    values = pooled.values
+    if len(values) <= _FEW_VALUES:
+        return values[1:], [_point(value, real, is_date) for value in values]
+    step = resolution(values, is_date)
+    spikes = _spikes(pooled, real)
+    starts = _starts(pooled, spikes, step, is_date)
+    cuts = np.array([starts[first] for first in sorted(starts)])
+    extremes = [
+        tally.values[end]
+        for tally in real
+        for end in (0, -1)
+        if 0 < tally.counts[end:][:1].sum() < FEWEST_CARRIERS
+    ]
+    levels = []
+    for first, after in pairwise([0, *sorted(starts), len(values)]):
+        if first in spikes:
+            levels.append(_point(values[first], real, is_date))
+            continue
+        low = starts.get(first)
+        high = (
+            _just_below(starts[after], values[after - 1], values[after], step, is_date)
+            if after in starts
+            else None
+        )
+        level = _range(low, high, step, is_date)
+        if not step and high is not None:
+            # Among continuous values the exact bound is long and tells no more than the cut does.
+            high = starts[after]
+            label = _range(low, high, step, is_date).label.replace("≤", "<")
+            level = replace(level, label=label, public=label)
+        levels.append(replace(level, public="") if low in extremes or high in extremes else level)
+    return cuts, levels
+
+
+def _is_rare(values: np.ndarray, real: list[Tally]) -> np.ndarray:
+    carriers = np.zeros(len(values), dtype=np.int64)
+    for tally in real:
+        carriers = np.where(carriers > 0, carriers, tally.count_of(values))
+    return (carriers > 0) & (carriers < FEWEST_CARRIERS)
+
+
+def _spikes(pooled: Tally, real: list[Tally]) -> set[int]:
+    """Positions of the values that hold so many rows that each gets a level of its own."""
+    common = np.flatnonzero(pooled.counts >= max(_SPIKE_SHARE * pooled.total, 2 * FEWEST_CARRIERS))
+    # A rare real value that a generator repeats stays inside a bin, where no bound gives it away.
+    return set(common[~_is_rare(pooled.values[common], real)].tolist())
+
+
+def _starts(pooled: Tally, spikes: set[int], step: float, is_date: bool) -> dict[int, float]:
+    """For each level but the first: the position of its first value, and a round number at which it starts."""
+    values, running = pooled.values, np.concatenate([[0], pooled.counts.cumsum()])
+    rest = pooled.total - pooled.counts[list(spikes)].sum()
+    bin_rows = max(rest / max(_BINS - len(spikes), _BINS / 2), _SMALLEST_BIN_SHARE * pooled.total)
+    starts: dict[int, float] = {}
+    fences = sorted({0, len(values), *spikes, *(spike + 1 for spike in spikes)})
+    for first, after in pairwise(fences):
+        if first in spikes and first:
+            starts[first] = float(values[first])
+        elif first:
+            spike = values[first - 1]
+            starts[first] = tidy(spike + step) if step else _between(spike, values[first], is_date)
+        rows = running[after] - running[first]
+        bins = max(1, round(rows / bin_rows))
+        for i in range(1, bins if after - first > 1 else 1):
+            # A quantile may move by a quarter of a bin to land on a round number.
+            targets = running[first] + rows * (i + np.array([-0.25, 0, 0.25])) / bins
+            low, near, high = (np.searchsorted(running, targets) - 1).clip(first, after - 1)
+            if low == high:
+                low, high = (low - 1, high) if high == after - 1 else (low, high + 1)
+            cut = roundest(values[low], values[high], values[near], is_date)
+            starts.setdefault(int(np.searchsorted(values, cut)), cut)
+    return starts
+
+
+def _between(low: float, high: float, is_date: bool) -> float:
+    middle = low + (high - low) / 2
+    return roundest(low, middle, middle, is_date) if low < middle else float(high)
+
+
+def _just_below(cut: float, last: float, following: float, step: float, is_date: bool) -> float:
+    """An inclusive upper bound that takes in `last` but not `following`, the next level's first value."""
+    if step:
+        return max(tidy((math.ceil(tidy(cut / step)) - 1) * step), last)
+    return (
+        cut if cut < following else min(_between(last, following, is_date), math.nextafter(following, last))
+    )
+
+
+def _plain(value: float, is_date: bool) -> object:
+    return value_text(value, True) if is_date else int(value) if float(value).is_integer() else float(value)
+
+
+def _point(value: float, real: list[Tally], is_date: bool) -> Level:
+    label = value_text(value, is_date)
+    where = upper_date_text(value) if is_date and (value + 1) % DAY else _plain(value, is_date)
+    return Level(label, "" if _is_rare(np.array([value]), real)[0] else label, where, "value")
+
+
+def _range(low: float | None, high: float | None, step: float, is_date: bool) -> Level:
+    start = None if low is None else value_text(low, is_date)
+    end = (
+        None
+        if high is None
+        else upper_date_text(high)
+        if is_date and step < DAY
+        else value_text(high, is_date)
+    )
+    if start is None:
+        label = "any value" if end is None else f"≤ {end}"
+    elif end is None:
+        label = f"≥ {start}"
+    else:
+        label = start if start == end else f"{start} – {end}"
+    where = (start, end) if is_date else tuple(None if x is None else _plain(x, False) for x in (low, high))
+    return Level(label, label, where, "range")
+
+
+def density_grid(pooled: Tally, original: Tally, is_date: bool) -> np.ndarray | None:
+    """Even bin edges over the bulk of a column, or None where a few values hold so much that a curve would mislead."""
+    if len(pooled.values) <= _FEW_VALUES or pooled.counts.max() > pooled.total / 4:
+        return None
+    low, inner_low, inner_high, high = pooled.quantiles([0.002, 0.05, 0.95, 0.998])
+    reach = inner_high - inner_low
+    low, high = max(low, inner_low - reach), min(high, inner_high + reach)
+    # The ends are multiples of a round width, so they tell no row's exact value.
+    ideal = (high - low) / _GRID_BINS
+    step = resolution(pooled.values, is_date)
+    width = max(step, roundest(ideal, 2 * ideal, ideal, False))
+    width = math.ceil(tidy(width / step)) * step if step else width
+    edges = np.arange(math.floor(low / width) - 1, math.ceil(high / width) + 2) * width - step / 2
+    if len(original.values) and np.isin(edges, original.values[[0, -1]]).any():
+        edges += width / 7
+    return edges if np.all(np.diff(edges) > 0) else None

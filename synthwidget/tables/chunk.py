@@ -1,0 +1,85 @@
+"""Some rows of one table, clean and encoded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from synthwidget.tables.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Rows by column.
+
+    `values[j]` is float64 with NaN for numbers and dates, and int32 positions in the vocabulary with -1 for
+    categories. `codes[j]` is each row's level. `positions` are the rows' places in the user's table.
+    """
+
+    values: tuple[np.ndarray, ...]
+    codes: np.ndarray
+    identifiers: tuple[pa.Array, ...]
+    positions: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def take(self, rows: np.ndarray | slice) -> "Chunk":
+        """The rows at some positions, in a slice, or under a boolean mask."""
+        if isinstance(rows, slice):
+            codes, identifiers = self.codes[:, rows], tuple(texts[rows] for texts in self.identifiers)
+        else:
+            rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+            codes, identifiers = (
+                self.codes.take(rows, axis=1),
+                tuple(texts.take(rows) for texts in self.identifiers),
+            )
+        return Chunk(tuple(values[rows] for values in self.values), codes, identifiers, self.positions[rows])
+
+    @staticmethod
+    def concatenate(chunks: Sequence["Chunk"]) -> "Chunk":
+        return Chunk(
+            tuple(np.concatenate(parts) for parts in zip(*(chunk.values for chunk in chunks), strict=True)),
+            np.concatenate([chunk.codes for chunk in chunks], axis=1),
+            tuple(
+                pa.concat_arrays(list(parts))
+                for parts in zip(*(chunk.identifiers for chunk in chunks), strict=True)
+            ),
+            np.concatenate([chunk.positions for chunk in chunks]),
+        )
+
+    def frame(self, schema: Schema) -> pd.DataFrame:
+        """The rows as users know them, identifiers as text, indexed by position."""
+        columns = {
+            each.name: each.decode(values) for each, values in zip(schema.columns, self.values, strict=True)
+        }
+        columns |= {
+            name: texts.to_pandas().array
+            for name, texts in zip(schema.identifiers, self.identifiers, strict=True)
+        }
+        return pd.DataFrame({name: columns[name] for name in schema.kinds}, copy=True).set_axis(
+            self.positions
+        )
+
+    def hashes(self) -> np.ndarray:
+        """A 64-bit fingerprint of each row's exact values in the scored columns."""
+        hashes = np.zeros(len(self), dtype=np.uint64)
+        for values in self.values:
+            bits = (
+                np.where(np.isnan(values), np.inf, values)
+                if values.dtype.kind == "f"
+                else values.astype(np.int64)
+            )
+            hashes = scramble(hashes ^ bits.view(np.uint64))
+        return hashes
+
+
+def scramble(numbers: np.ndarray) -> np.ndarray:
+    """The SplitMix64 step: a one-to-one map of uint64 whose output looks random."""
+    mixed = numbers + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))

@@ -1,0 +1,126 @@
+"""Build each scored column from what the tables hold."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pandas as pd
+
+from synthwidget.tables.bins import cut_into_bins, density_grid
+from synthwidget.tables.profile import Profile, Tally, pooled_texts
+from synthwidget.tables.reading import Reading
+from synthwidget.tables.schema import FEWEST_CARRIERS, Column, Kind, Level
+
+_TOP = 20
+# "Other" is not worth a level unless it stands for several labels.
+_ALL_SHOWN = 24
+_REAL = ("original", "holdout")
+
+
+def ordered_column(
+    name: Hashable, kind: Kind, tallies: Mapping[str, Tally], has_missing: bool, unit: str | None
+) -> Column:
+    """A numeric or datetime column. The holdout has no say in the levels, so giving one changes no score."""
+    is_date = kind == "datetime"
+    original = tallies["original"]
+    pooled = Tally.pooled([tally for table, tally in tallies.items() if table != "holdout"])
+    cuts, levels = cut_into_bins(pooled, [tallies[table] for table in _REAL if table in tallies], is_date)
+    if unit:
+        levels = [
+            replace(each, label=f"{each.label} {unit}", public=each.public and f"{each.public} {unit}")
+            for each in levels
+        ]
+    column = Column(name, kind, _finished(levels, has_missing), cuts=cuts, unit=unit)
+    if not original.total:
+        return column
+    bottom, centre, top = original.quantiles([0.001, 0.5, 0.999])
+    low, high = original.values[[0, -1]]
+    return replace(
+        column,
+        low=float(low),
+        high=float(high),
+        centre=float(centre),
+        scale=_deviation(original, bottom, centre, top) or float(high - low) or 1.0,
+        grid=density_grid(pooled, original, is_date),
+    )
+
+
+def _deviation(tally: Tally, bottom: float, centre: float, top: float) -> float:
+    inner_low, inner_high = tally.quantiles([0.02, 0.98])
+    reach = 10 * (inner_high - inner_low) or np.inf
+    values = tally.values.clip(max(bottom, centre - reach), min(top, centre + reach)) - centre
+    size = float(np.abs(values[[0, -1]]).max()) or 1.0
+    mean = np.average(values / size, weights=tally.counts)
+    return size * float(np.sqrt(np.average((values / size - mean) ** 2, weights=tally.counts)))
+
+
+def categorical_column(
+    name: Hashable, profiles: Mapping[str, Profile], readings: Mapping[str, Reading]
+) -> Column:
+    """A categorical column: the commonest labels of the compared tables, then "other"."""
+    counts = {table: readings[table].label_counts(profile) for table, profile in profiles.items()}
+    pooled = pooled_texts(
+        [each * 0 if table == "holdout" else each for table, each in counts.items()]
+    ).sort_index()
+    pooled = pooled.iloc[np.argsort(-pooled.to_numpy(), kind="stable")]
+    vocabulary = pooled.index
+    rare = _rare_labels(vocabulary, [counts[table] for table in _REAL if table in counts])
+    compared = int((pooled > 0).sum())
+    shown = compared if compared <= _ALL_SHOWN else _TOP
+    typed = _typed_labels(vocabulary, profiles["original"], readings["original"])
+    labels = vocabulary[:shown].tolist()
+    wheres = labels if typed is None else typed
+    levels = [Level(label, "" if rare[i] else label, wheres[i], "value") for i, label in enumerate(labels)]
+    if shown < len(vocabulary):
+        other = _unused("(other)", vocabulary)
+        levels.append(Level(other, other, other, "other"))
+    has_missing = any(profile.present < profile.rows for profile in profiles.values())
+    return Column(name, "categorical", _finished(levels, has_missing), vocabulary, rare, typed)
+
+
+def _rare_labels(vocabulary: pd.Index, real: list[pd.Series]) -> np.ndarray:
+    carriers = np.zeros(len(vocabulary), dtype=np.int64)
+    for counts in reversed(real):
+        carriers[vocabulary.get_indexer(counts.index)] = counts.to_numpy()
+    rare = (carriers > 0) & (carriers < FEWEST_CARRIERS)
+    if rare.any() and not carriers.all():
+        # A rare label in other case or padding gives as much away.
+        loose = vocabulary.str.strip().str.lower()
+        rare |= (carriers == 0) & loose.isin(loose[rare])
+    return rare
+
+
+def _typed_labels(vocabulary: pd.Index, original: Profile, reading: Reading) -> np.ndarray | None:
+    if reading.boolean:
+        return np.array(
+            [{"True": True, "False": False}.get(label, label) for label in vocabulary], dtype=object
+        )
+    if original.form != "number":
+        return None
+    numbers = pd.to_numeric(vocabulary.to_numpy(dtype=object), errors="coerce").astype(float).tolist()
+    typed = [
+        label if np.isnan(number) else int(number) if number.is_integer() else number
+        for label, number in zip(vocabulary, numbers, strict=True)
+    ]
+    return np.array(typed, dtype=object)
+
+
+def _finished(levels: list[Level], has_missing: bool) -> tuple[Level, ...]:
+    """Number the masked levels, which come with an empty public label, and add the missing level."""
+    taken = pd.Index([level.label for level in levels], dtype=object)
+    numbers = count(1)
+    levels = [
+        each if each.public else replace(each, public=_unused(f"(rare {next(numbers)})", taken))
+        for each in levels
+    ]
+    if has_missing:
+        label = _unused("(missing)", taken)
+        levels.append(Level(label, label, None, "missing"))
+    return tuple(levels)
+
+
+def _unused(label: str, taken: pd.Index) -> str:
+    while label in taken:
+        label = f"({label})"
+    return label

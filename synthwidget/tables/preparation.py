@@ -1,0 +1,213 @@
+"""The one door through which tables come in."""
+
+import numbers
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from synthwidget.errors import InputError
+from synthwidget.tables.cells import Cells, read_cells
+from synthwidget.tables.chunk import Chunk
+from synthwidget.tables.parts import DaskParts, Parts
+from synthwidget.tables.profile import Profile
+from synthwidget.tables.reading import Reading
+from synthwidget.tables.schema import Column, Schema
+from synthwidget.tables.sources import is_lazy, match_columns, open_table
+from synthwidget.tables.summaries import add_each
+from synthwidget.tables.survey import Plan, check_kinds, find_spellings, plan_column
+from synthwidget.tables.table import Table
+from synthwidget.threads import in_threads
+
+_PART_ROWS = 250_000
+_THREADED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The shared schema and the encoded tables.
+
+    `readings[table][column]` tells how a table spelled a column. `lacking` and `extra` list, for each table, the
+    original's columns that it does not have and its own that the original does not have.
+    """
+
+    schema: Schema
+    tables: dict[str, Table]
+    readings: dict[str, dict[Hashable, Reading]]
+    lacking: dict[str, list[Hashable]]
+    extra: dict[str, list[Hashable]]
+
+
+def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prepared:
+    """Read, match and encode some tables. "original" comes first; "holdout" is real too; any other is synthetic."""
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral) or seed < 0:
+        raise InputError(f"seed= must be a whole number from 0 up, not {seed!r}.")
+    frames = {table: open_table(source, table) for table, source in tables.items()}
+    wanted = list(frames["original"].columns)
+    asked = check_kinds({} if kinds is None else kinds, wanted)
+    matches = {table: match_columns(wanted, list(frame.columns)) for table, frame in frames.items()}
+    shared = _shared_columns(wanted, matches)
+
+    cells = {
+        table: _cells(frame, [matches[table][name] for name in shared]) for table, frame in frames.items()
+    }
+    surveyed = {table: _profile(parts, table) for table, parts in cells.items()}
+    profiles = {name: {table: surveyed[table][1][j] for table in frames} for j, name in enumerate(shared)}
+    spellings = find_spellings(profiles, asked)
+    large = sum(surveyed["original"][0]) > 10 * _THREADED_ROWS
+    planned = in_threads(
+        lambda name: plan_column(name, profiles[name], spellings.get(name, {}), asked.get(name)),
+        shared,
+        large,
+    )
+    plans = dict(zip(shared, planned, strict=True))
+
+    lacking = {table: [name for name in wanted if name not in found] for table, found in matches.items()}
+    extra = {
+        table: [name for name in frame.columns if name not in set(matches[table].values())]
+        for table, frame in frames.items()
+    }
+    schema = _schema(plans, lacking, extra, _arrival_notes(frames, matches))
+    encoded = {
+        table: _table(table, parts, surveyed[table][0], planned, schema, int(seed))
+        for table, parts in cells.items()
+    }
+    readings = {
+        table: {name: plan.readings[table] for name, plan in plans.items() if plan.kind} for table in frames
+    }
+    return Prepared(schema, encoded, readings, lacking, extra)
+
+
+def _shared_columns(
+    wanted: list[Hashable], matches: Mapping[str, Mapping[Hashable, Hashable]]
+) -> list[Hashable]:
+    shared = wanted
+    for table, found in matches.items():
+        if table != "holdout":
+            shared = [name for name in shared if name in found]
+        if not shared:
+            raise InputError(
+                f"The {table} table has no column in common with the original, whose columns start with "
+                f"{wanted[0]!r}. Give the tables the same column names."
+            )
+    if absent := [name for name in shared if name not in matches.get("holdout", shared)]:
+        raise InputError(
+            f"The holdout table has no column {absent[0]!r}. It needs every column that is compared."
+        )
+    return shared
+
+
+def _arrival_notes(
+    frames: Mapping[str, Any], matches: Mapping[str, Mapping[Hashable, Hashable]]
+) -> list[str]:
+    notes = []
+    for table, frame in frames.items():
+        notes += [
+            f"The {table} table: {note}" for note in ([] if is_lazy(frame) else frame.attrs.get("notes", []))
+        ]
+        notes += [
+            f"Column {found!r} of the {table} table is matched to {name!r}."
+            for name, found in matches[table].items()
+            if str(name) != str(found)
+        ]
+    return notes
+
+
+def _schema(
+    plans: Mapping[Hashable, Plan], lacking: Mapping[str, list], extra: Mapping[str, list], notes: list[str]
+) -> Schema:
+    left_out = {name: plan.reason for name, plan in plans.items() if plan.reason}
+    columns = tuple(plan.column for plan in plans.values() if plan.column)
+    if not columns:
+        name, reason = next(iter(left_out.items()))
+        raise InputError(f"No column can be scored. {name!r}, for one, is left out because {reason}")
+    for table in lacking:
+        if table != "holdout":
+            left_out |= dict.fromkeys(lacking[table], f"the {table} table does not have it.")
+            left_out |= dict.fromkeys(extra[table], "the original does not have it.")
+    return Schema(
+        columns=columns,
+        identifiers=tuple(name for name, plan in plans.items() if plan.kind == "identifier"),
+        kinds={name: plan.kind for name, plan in plans.items() if plan.kind},
+        left_out=left_out,
+        notes=(*notes, *(note for plan in plans.values() for note in plan.notes)),
+    )
+
+
+def _cells(frame: Any, names: list[Hashable]) -> Parts:
+    parts = DaskParts(frame.to_delayed()) if is_lazy(frame) else Parts([frame])
+    places = {name: place for place, name in enumerate(frame.columns)}
+    return parts.map(partial(_read_partition, [places[name] for name in names], not parts.lazy))
+
+
+def _read_partition(places: list[int], threaded: bool, frame: pd.DataFrame) -> list[Cells]:
+    columns = [series for _, series in frame.items()]
+    return in_threads(
+        read_cells, [columns[place] for place in places], threaded and len(frame) > _THREADED_ROWS
+    )
+
+
+def _profile(parts: Parts, table: str) -> tuple[list[int], tuple[Profile, ...]]:
+    """The rows in each partition, and each column's profile."""
+    lengths, *profiles = parts.reduce(partial(_profile_partition, parts.lazy), add_each)
+    if not sum(lengths):
+        raise InputError(f"The {table} table is empty: it has no rows.")
+    return lengths, tuple(profiles)
+
+
+def _profile_partition(lazy: bool, columns: list[Cells]) -> tuple:
+    rows = len(columns[0].values)
+    profiles = in_threads(Profile.of, columns, not lazy and rows > 10 * _THREADED_ROWS)
+    return [rows], *(profile.thinned() if lazy else profile for profile in profiles)
+
+
+def _table(
+    name: str, cells: Parts, lengths: list[int], plans: list[Plan], schema: Schema, seed: int
+) -> Table:
+    parts = cells.map(partial(_encode, name, plans, not cells.lazy), np.cumsum([0, *lengths[:-1]]).tolist())
+    if not parts.lazy:
+        # Views of one chunk, for threads to share. Wide tables keep to few, as each part's counts are large.
+        step = _PART_ROWS * max(1, len(schema.columns) // 100) ** 2
+        parts = Parts(
+            [parts.pieces[0].take(slice(start, start + step)) for start in range(0, lengths[0], step)]
+        )
+    role = {"original": 0, "holdout": 1}.get(name, 2)
+    salt = int(np.random.SeedSequence([seed, role]).generate_state(1, np.uint64)[0])
+    return Table(schema, parts, salt, sum(lengths))
+
+
+def _encode(table: str, plans: list[Plan], threaded: bool, columns: list[Cells], start: int) -> Chunk:
+    rows = len(columns[0].values)
+    both = list(zip(plans, columns, strict=True))
+    scored = [(plan.column, plan.readings[table], cells) for plan, cells in both if plan.column]
+    encoded = in_threads(lambda each: encode_column(*each), scored, threaded and rows > 10 * _THREADED_ROWS)
+    identifiers = [
+        _identifiers(plan.readings[table], cells) for plan, cells in both if plan.kind == "identifier"
+    ]
+    values, codes = zip(*encoded, strict=True)
+    return Chunk(values, np.array(codes), tuple(identifiers), np.arange(start, start + rows))
+
+
+def encode_column(column: Column, reading: Reading, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    """A column's clean values and their levels."""
+    if column.ordered:
+        values = reading.numbers(cells)
+        return values, column.codes(values)
+    rows, labels = reading.labels(cells)
+    places = column.vocabulary.get_indexer(labels)
+    # A label beyond the vocabulary still needs a number of its own, to be equal only to itself.
+    if (unlisted := places < 0).any():
+        hashes = pd.util.hash_array(labels[unlisted].to_numpy(dtype=object)) >> np.uint64(34)
+        places[unlisted] = len(column.vocabulary) + hashes.astype(np.intp)
+    values = np.append(places, -1).astype(np.int32).take(rows)
+    return values, column.codes(values)
+
+
+def _identifiers(reading: Reading, cells: Cells) -> pa.Array:
+    rows, labels = reading.labels(cells)
+    texts = pa.chunked_array(pa.array(labels.astype("string[pyarrow]").array)).combine_chunks()
+    return texts.cast(pa.large_string()).take(pa.array(rows, mask=rows < 0))

@@ -1,0 +1,69 @@
+"""Round numbers and dates for bin edges, and write them for people."""
+
+import math
+
+import numpy as np
+
+from synthwidget.tables.cells import date_text
+
+DAY = 86400.0
+
+
+def resolution(values: np.ndarray, is_date: bool) -> float:
+    """The coarsest usual step of which every value is a multiple, or 0 if they are finer than any."""
+    for step in (DAY, 1.0) if is_date else (1.0, 0.1, 0.01, 0.001):
+        if all(
+            np.array_equal(part, _snap(part, step)) for part in (values[:: len(values) // 50 + 1], values)
+        ):
+            return step
+    return 0.0
+
+
+def _snap(values: np.ndarray, step: float) -> np.ndarray:
+    return np.rint(values / step) * step if step >= 1 else np.round(values, round(-math.log10(step)))
+
+
+def tidy(value: float) -> float:
+    """A value without the float error that adding a step leaves."""
+    return float(value) if float(value).is_integer() else float(f"{value:.15g}")
+
+
+def roundest(above: float, up_to: float, near: float, is_date: bool) -> float:
+    """The roundest number in (above, up_to], and of several as round, the one closest to `near`."""
+    if is_date:
+        for unit, count in (("Y", 10), ("Y", 1), ("M", 1), ("D", 1), ("h", 1), ("m", 1)):
+            before = (
+                np.datetime64(math.floor(near), "s").astype(f"datetime64[{unit}]").astype(np.int64) // count
+            )
+            ticks = (np.array([before, before + 1]) * count).astype(f"datetime64[{unit}]")
+            inside = [
+                x for x in ticks.astype("datetime64[s]").astype(np.int64).tolist() if above < x <= up_to
+            ]
+            if inside:
+                return float(min(inside, key=lambda x: abs(x - near)))
+    top = math.ceil(math.log10(max(abs(above), abs(up_to))))
+    for power in range(top, max(top - 15, -300), -1):
+        for step in (10.0**power, 10.0**power / 2):
+            below = math.floor(near / step)
+            options = [x for x in (tidy(below * step), tidy((below + 1) * step)) if above < x <= up_to]
+            if options:
+                return min(options, key=lambda x: abs(x - near)) + 0.0
+    return float(up_to)
+
+
+def number_text(value: float) -> str:
+    """A number in full, with thousands separators except where it could be a year."""
+    if float(value).is_integer() and abs(value) < 1e15:
+        return f"{int(value):,}" if abs(value) >= 10_000 else str(int(value))
+    return f"{value:,}" if abs(value) >= 10_000 else repr(float(value))
+
+
+def value_text(value: float, is_date: bool) -> str:
+    return date_text(value) if is_date else number_text(value)
+
+
+def upper_date_text(seconds: float) -> str:
+    """The inclusive upper end of a range of instants: a date alone stands for the whole of that day."""
+    if (seconds + 1) % DAY == 0:
+        return date_text(seconds + 1 - DAY)
+    return date_text(seconds) + (" 00:00:00" if seconds % DAY == 0 else "")

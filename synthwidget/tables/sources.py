@@ -1,0 +1,82 @@
+"""Accept any kind of table, check its shape, and match its columns to the original's."""
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from synthwidget.errors import InputError
+
+MAX_COLUMNS = 1000
+
+
+def is_lazy(frame: object) -> bool:
+    """Whether this is a Dask frame, asked without importing Dask."""
+    return hasattr(frame, "to_delayed") and hasattr(frame, "columns")
+
+
+def open_table(table: Any, name: str) -> Any:
+    """The table as a pandas or Dask frame. `name` says which table it is in messages."""
+    if isinstance(table, str | os.PathLike):
+        from synthwidget.tables.files import read_file
+
+        table = read_file(table)
+    elif not isinstance(table, pd.DataFrame) and not is_lazy(table):
+        table = _from_other_library(table, name)
+    _check_columns(list(table.columns), name)
+    return table
+
+
+def _from_other_library(table: Any, name: str) -> pd.DataFrame:
+    import narwhals
+
+    if type(table).__module__.startswith("pyarrow") and hasattr(table, "column_names"):
+        _check_columns(table.column_names, name)
+    frame = narwhals.from_native(table, pass_through=True)
+    if not isinstance(frame, narwhals.DataFrame | narwhals.LazyFrame):
+        raise InputError(
+            f"The {name} table is of type {type(table).__name__}. Pass a pandas, Polars, Arrow or Dask frame, "
+            "or the path of a CSV, TSV, Parquet or xlsx file."
+        )
+    _check_columns(frame.collect_schema().names(), name)
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    # Without this, a missing cell would turn long whole numbers into rounded floats.
+    return frame.to_arrow().to_pandas(integer_object_nulls=True, date_as_object=False)
+
+
+def _check_columns(columns: Sequence[Hashable], name: str) -> None:
+    if not columns:
+        raise InputError(f"The {name} table is empty: it has no columns.")
+    if len(columns) > MAX_COLUMNS:
+        raise InputError(
+            f"The {name} table has {len(columns):,} columns and the limit is {MAX_COLUMNS:,}. "
+            "Select the columns that matter, or take them in groups."
+        )
+    repeated = [column for column, count in Counter(map(str, columns)).items() if count > 1]
+    if repeated:
+        raise InputError(
+            f"The {name} table has a duplicate column name, {repeated[0]!r}. Rename or drop one of those columns."
+        )
+
+
+def loosely(name: object) -> str:
+    """Text without its case and padding."""
+    return str(name).strip().casefold()
+
+
+def match_columns(wanted: Sequence[Hashable], present: Sequence[Hashable]) -> dict[Hashable, Hashable]:
+    """Each wanted name's column in another table: the same name, or the only one alike but for case and padding."""
+    by_text = {str(name): name for name in present}
+    matches = {name: by_text[str(name)] for name in wanted if str(name) in by_text}
+    taken = set(matches.values())
+    unmatched = [name for name in wanted if name not in matches]
+    spare = [name for name in present if name not in taken]
+    rivals = Counter(map(loosely, unmatched))
+    for name in unmatched:
+        alike = [other for other in spare if loosely(other) == loosely(name)]
+        if len(alike) == 1 and rivals[loosely(name)] == 1:
+            matches[name] = alike[0]
+    return matches

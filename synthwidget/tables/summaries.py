@@ -1,0 +1,92 @@
+"""Sums besides the count tables that also add up across chunks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthwidget.tables.chunk import Chunk
+from synthwidget.tables.schema import Column, Schema
+
+_BLOCK = 1 << 17
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Sums over the rows where both of two ordered columns are present; entry [a, b] sums column a."""
+
+    rows: np.ndarray
+    sums: np.ndarray
+    squares: np.ndarray
+    products: np.ndarray
+
+    @classmethod
+    def of(cls, chunk: Chunk, schema: Schema) -> "Moments":
+        width = len(schema.ordered)
+        rows, sums, squares, products = np.zeros((4, width, width))
+        centres = np.array([[schema.columns[j].centre] for j in schema.ordered])
+        scales = np.array([[schema.columns[j].scale] for j in schema.ordered])
+        step = max(_BLOCK // max(width, 1), 1024)
+        for start in range(0, len(chunk) if width else 0, step):
+            block = np.array([chunk.values[j][start : start + step] for j in schema.ordered])
+            block -= centres
+            block /= scales
+            missing = np.isnan(block)
+            if missing.any():
+                block[missing] = 0
+                present = (~missing).astype(np.float64)
+                rows += present @ present.T
+                sums += block @ present.T
+                squares += (block * block) @ present.T
+                products += block @ block.T
+            else:
+                crossed = block @ block.T
+                rows += block.shape[1]
+                sums += block.sum(axis=1, keepdims=True)
+                squares += crossed.diagonal()[:, None]
+                products += crossed
+        return cls(rows, sums, squares, products)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(
+            self.rows + other.rows,
+            self.sums + other.sums,
+            self.squares + other.squares,
+            self.products + other.products,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """One column, more finely than its levels.
+
+    `counts` has the rows per label of the vocabulary, or per bin of the density grid. `below` and `above`
+    count rows outside the original's range.
+    """
+
+    counts: np.ndarray
+    below: int = 0
+    above: int = 0
+
+    @classmethod
+    def of(cls, values: np.ndarray, column: Column) -> "Detail":
+        if not column.ordered:
+            labels = len(column.vocabulary)
+            return cls(np.bincount(values.clip(max=labels) + 1, minlength=labels + 2)[1:-1])
+        counts = np.zeros(0, dtype=np.int64)
+        if column.grid is not None:
+            bins = len(column.grid) - 1
+            places = (values - column.grid[0]) * (bins / (column.grid[-1] - column.grid[0])) + 1
+            counts = np.bincount(np.fmin(np.fmax(places, 0), bins + 1).astype(np.intp), minlength=bins + 2)[
+                1:-1
+            ]
+        return cls(
+            counts, int(np.count_nonzero(values < column.low)), int(np.count_nonzero(values > column.high))
+        )
+
+    def __add__(self, other: "Detail") -> "Detail":
+        return Detail(self.counts + other.counts, self.below + other.below, self.above + other.above)
+
+
+def add_each(first: tuple, second: tuple) -> tuple:
+    """Merge two tuples of things that add."""
+    return tuple(mine + theirs for mine, theirs in zip(first, second, strict=True))

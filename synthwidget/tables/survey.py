@@ -1,0 +1,153 @@
+"""Decide from the tables' profiles what each column is, and how each table spells it."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from synthwidget.errors import InputError, suggestion
+from synthwidget.tables.columns import categorical_column, ordered_column
+from synthwidget.tables.kinds import infer_kind
+from synthwidget.tables.profile import Profile
+from synthwidget.tables.reading import Reading, is_boolean
+from synthwidget.tables.schema import SECONDS, Column, Kind
+from synthwidget.tables.spelling import Spelling, infer_spellings
+
+Profiles = Mapping[str, Profile]
+
+_TYPED: dict[str | None, Kind] = {"number": "numeric", "date": "datetime"}
+_ORDERED = ("numeric", "datetime")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What becomes of one column. Only a scored one has a `column`; the others have a reason."""
+
+    kind: Kind | None
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    column: Column | None = None
+    reason: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def check_kinds(kinds: Any, names: list[Hashable]) -> dict[Hashable, Kind]:
+    """The user's `kinds=`, keyed by the original's own column names."""
+    if not isinstance(kinds, Mapping):
+        raise InputError("kinds= must be a dict such as {'postcode': 'categorical'}.")
+    known = {str(name): name for name in names}
+    for name, kind in kinds.items():
+        if str(name) not in known:
+            raise InputError(
+                f"kinds= names {name!r}, which is not a column of the original. {suggestion(name, names)}"
+            )
+        if kind not in get_args(Kind):
+            raise InputError(
+                f"kinds= gives {name!r} the unknown kind {kind!r}. {suggestion(kind, get_args(Kind))}"
+            )
+    return {known[str(name)]: kind for name, kind in kinds.items()}
+
+
+def find_spellings(
+    profiles: Mapping[Hashable, Profiles], kinds: Mapping[Hashable, Kind]
+) -> dict[Hashable, dict[str, Spelling]]:
+    """How text stands for numbers or dates. Where the original holds those, the other tables must too."""
+    texts = {
+        name: {table: profile.texts for table, profile in tables.items() if profile.form == "text"}
+        for name, tables in profiles.items()
+        # Labels that the user asks for are kept as typed, unless another table holds them as numbers.
+        if kinds.get(name, "numeric") in _ORDERED or _leader(tables).form in _TYPED
+    }
+    texts = {name: tables for name, tables in texts.items() if tables}
+    forced: dict[Hashable, Any] = {
+        name: _TYPED[form] for name in texts if (form := _leader(profiles[name]).form) in _TYPED
+    }
+    forced |= {name: kind for name, kind in kinds.items() if kind in _ORDERED and name in texts}
+    for name in list(forced):
+        if all(is_boolean(profiles[name][table]) for table in texts[name]):
+            del forced[name], texts[name]
+    spellings = infer_spellings(texts, forced)
+    lagging = {
+        name: found["original"].kind
+        for name, found in spellings.items()
+        if "original" in found and len(found) < len(texts[name]) and name not in forced
+    }
+    return infer_spellings(texts, forced | lagging) if lagging else spellings
+
+
+def _leader(profiles: Profiles) -> Profile:
+    """The original's profile, or that of the first table that has any value."""
+    return next((profile for profile in profiles.values() if profile.form), profiles["original"])
+
+
+def plan_column(
+    name: Hashable, profiles: Profiles, spellings: Mapping[str, Spelling], asked: Kind | None
+) -> Plan:
+    """The kind, readings and levels of a column that every table has."""
+    if any(profile.form == "nested" for profile in profiles.values()):
+        return Plan(
+            None, reason="its cells hold lists or dicts. Flatten it into plain columns to have it scored."
+        )
+    if not any(profile.form for table, profile in profiles.items() if table != "holdout"):
+        return Plan(None, reason="every value is missing.")
+    leader = next(table for table, profile in profiles.items() if profile.form)
+    if leader not in spellings and profiles[leader].form == "text":
+        spellings = {}
+    readings = {table: Reading(spellings.get(table)) for table in profiles}
+    boolean = any(is_boolean(profile) for profile in profiles.values()) and _two_valued(
+        profiles[leader], readings[leader]
+    )
+    kind = asked or ("categorical" if boolean else infer_kind(name, profiles[leader], readings[leader]))
+    if kind == "identifier":
+        reason = (
+            "it holds identifiers or free text, which are only checked for reuse. Set kinds= to score it."
+        )
+        return Plan(kind, readings, reason=reason)
+    if kind == "categorical":
+        readings = {table: replace(reading, boolean=boolean) for table, reading in readings.items()}
+        return Plan(kind, readings, categorical_column(name, profiles, readings))
+    return _plan_ordered(name, kind, profiles, readings, profiles[leader])
+
+
+def _two_valued(profile: Profile, reading: Reading) -> bool:
+    if is_boolean(profile):
+        return True
+    values = reading.tally(profile).values
+    return len(values) in (1, 2) and set(values) <= {0, 1}
+
+
+def _plan_ordered(
+    name: Hashable, kind: Kind, profiles: Profiles, readings: dict[str, Reading], leader: Profile
+) -> Plan:
+    notes, unit = [], None
+    if leader.form == "duration":
+        typical = abs(leader.numbers.quantiles([0.1, 0.9])).max()
+        unit = next((unit for unit, seconds in SECONDS.items() if typical >= 2 * seconds), "seconds")
+        readings = {table: replace(reading, divisor=SECONDS[unit]) for table, reading in readings.items()}
+        notes.append(f"{name!r} holds durations, compared as a number of {unit}.")
+    tallies = {table: readings[table].tally(profile) for table, profile in profiles.items()}
+    what = "dates" if kind == "datetime" else "durations" if unit else "numbers"
+    for table, profile in profiles.items():
+        held = {"number": "numbers", "date": "dates", "duration": "durations"}.get(profile.form or "", what)
+        if held != what and not (held == "dates" and leader.form == "date"):
+            raise InputError(
+                f"Column {name!r} is compared as {what}, but the {table} table holds {held} in it. "
+                "Convert it, so that all tables agree."
+            )
+        if unread := int(profile.texts.sum()) + profile.numbers.total - tallies[table].total:
+            notes.append(f"{name!r} in the {table} table: {_cells(unread)} not {what}, counted as missing.")
+        if profile.infinite:
+            notes.append(
+                f"{name!r} in the {table} table: {_cells(profile.infinite)} infinite, counted as missing."
+            )
+    if leader.present and not next(tallies[table] for table in profiles if profiles[table] is leader).total:
+        raise InputError(
+            f"Column {name!r} cannot be {kind}: none of its values are {what}. Choose another kind."
+        )
+    has_missing = any(
+        tallies[table].total < profile.numbers.total + profile.texts.sum() or profile.present < profile.rows
+        for table, profile in profiles.items()
+    )
+    return Plan(kind, readings, ordered_column(name, kind, tallies, has_missing, unit), notes=tuple(notes))
+
+
+def _cells(count: int) -> str:
+    return "1 cell is" if count == 1 else f"{count:,} cells are"

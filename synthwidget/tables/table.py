@@ -1,0 +1,120 @@
+"""One table, or a filtered part of it, with its summaries computed on first use."""
+
+import operator
+import threading
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from synthwidget.tables.chunk import Chunk, scramble
+from synthwidget.tables.counts import Counts
+from synthwidget.tables.parts import Parts
+from synthwidget.tables.schema import Schema
+from synthwidget.tables.summaries import Detail, Moments, add_each
+
+Answer = TypeVar("Answer")
+
+# The most rows that any model or search is given.
+SAMPLE_ROWS = 100_000
+
+
+class Memo:
+    """Answers computed once each, even when threads ask together."""
+
+    def __init__(self) -> None:
+        self.answers: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.RLock] = {}
+
+    def __call__(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
+        with self._locks.setdefault(key, threading.RLock()):
+            if key not in self.answers:
+                self.answers[key] = compute()
+            return self.answers[key]
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Memo, ()
+
+
+class Table:
+    """Encoded rows in parts. `whole` is the table before any filter, and `memo` keeps work done on these rows."""
+
+    def __init__(
+        self, schema: Schema, parts: Parts, salt: int, rows: int | None, whole: "Table | None" = None
+    ) -> None:
+        self.schema = schema
+        self.parts = parts
+        self.memo = Memo()
+        self._salt = salt
+        self._rows = rows
+        self._whole = whole
+
+    @property
+    def whole(self) -> "Table":
+        return self._whole or self
+
+    @property
+    def rows(self) -> int:
+        return self.counts.rows if self._rows is None else self._rows
+
+    @property
+    def counts(self) -> Counts:
+        return self._summary("counts")
+
+    @property
+    def moments(self) -> Moments:
+        return self._summary("moments")
+
+    @property
+    def details(self) -> tuple[Detail, ...]:
+        return self._summary("details")
+
+    def sample(self, rows: int = SAMPLE_ROWS) -> Chunk:
+        """Up to that many rows, in a random order that depends on the seed but not on the partitions."""
+        return self._summary("sample").take(slice(rows))
+
+    def filter(self, mask: Callable[[Chunk], np.ndarray]) -> "Table":
+        parts = self.parts.map(partial(_select, mask))
+        rows = None if parts.lazy else sum(map(len, parts.pieces))
+        return Table(self.schema, parts, self._salt, rows, self.whole)
+
+    def reduce(
+        self, function: Callable[[Chunk], Answer], merge: Callable[[Answer, Answer], Answer] = operator.add
+    ) -> Answer:
+        """Apply a function to every chunk and merge the answers."""
+        return self.parts.reduce(function, merge)
+
+    def _summary(self, name: str) -> Any:
+        # Reading is the dear part of a lazy table, so one pass makes every summary.
+        names = ("counts", "moments", "details", "sample") if self.parts.lazy else (name,)
+        summarise = partial(_summarise, names, self.schema, self._salt)
+        return self.memo(names, lambda: self.reduce(summarise, partial(_merge, self._salt)))[name]
+
+
+def _select(mask: Callable[[Chunk], np.ndarray], chunk: Chunk) -> Chunk:
+    return chunk.take(mask(chunk))
+
+
+def _summarise(names: tuple[str, ...], schema: Schema, salt: int, chunk: Chunk) -> dict[str, Any]:
+    makers = {
+        "counts": lambda: Counts.of(chunk.codes, schema.sizes),
+        "moments": lambda: Moments.of(chunk, schema),
+        "details": lambda: tuple(map(Detail.of, chunk.values, schema.columns)),
+        "sample": lambda: _luckiest(chunk, salt),
+    }
+    return {name: makers[name]() for name in names}
+
+
+def _merge(salt: int, first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    mergers = {"details": add_each, "sample": lambda *both: _luckiest(Chunk.concatenate(both), salt)}
+    return {name: mergers.get(name, operator.add)(first[name], second[name]) for name in first}
+
+
+def _luckiest(chunk: Chunk, salt: int) -> Chunk:
+    """Each row draws a lot from its position and the seed; the sample is the rows with the lowest."""
+    lots = scramble(chunk.positions.astype(np.uint64) + np.uint64(salt))
+    rows = (
+        np.argpartition(lots, SAMPLE_ROWS)[:SAMPLE_ROWS] if len(lots) > SAMPLE_ROWS else np.arange(len(lots))
+    )
+    return chunk.take(rows[np.argsort(lots[rows])])
