@@ -9,6 +9,7 @@ import pandas as pd
 
 from synthwidget.errors import InputError
 from synthwidget.tables.limits import check_width
+from synthwidget.tables.spelling.cells import MISSING_MARKS
 
 HEAD_ROWS = 200
 
@@ -48,7 +49,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
 def _is_title(row: Sequence[str], places: list[int], used: list[int], width: int) -> bool:
     if len(row) < width and row[0].startswith("#"):
         return True
-    if set(used) <= set(places) or (len(row) == width and places == used[1:]):
+    # The names of saved index columns, which come first, may be blank.
+    if set(used) <= set(places) or (len(row) == width and places == used[-len(places) :]):
         return False
     # A sparse row, or a "Source: payroll" pair of cells.
     return 2 * len(places) <= len(used) or (places[-1] <= used[0] + 1 and len(places) < len(used))
@@ -69,12 +71,16 @@ def tidy(body: pd.DataFrame, above: Sequence[Sequence[str]], header: Sequence[st
     if indexed:
         notes.append("Dropped the unnamed first column, which is a saved index.")
 
-    dropped = _rows_of(body, dict.fromkeys(names, ""))
     repeats = _rows_of(body, {place: names[place].strip() for place in places}) if len(places) > 1 else []
     if len(repeats):
+        body = body.drop(index=repeats)
         notes.append(f"Dropped {len(repeats):,} of the rows for repeating the column names.")
-    if len(dropped) or len(repeats):
-        body = body.drop(index=[*dropped, *repeats])
+    blank = _rows_of(body, dict.fromkeys(names, ""))
+    if len(blank) and not _are_records(body[places], blank):
+        body = body.drop(index=blank)
+        # A gap or two is layout. More may be records with every value missing, so the user should know.
+        if (inside := int((blank < body.index.max()).sum())) > max(3, len(body) / 100):
+            notes.append(f"Dropped {inside:,} blank rows.")
     if _starts_with_units(body):
         body = body.iloc[1:]
         notes.append("Dropped the row under the column names, which holds units.")
@@ -102,6 +108,14 @@ def _rows_of(body: pd.DataFrame, cells: dict[int, str]) -> pd.Index:
     return rows
 
 
+def _are_records(body: pd.DataFrame, blank: pd.Index) -> bool:
+    """Whether blank rows are to be expected as data, because every column has gaps in other rows too."""
+    rest = body.drop(index=blank)
+    if rest.empty or ((blank > rest.index[-1]).all() and len(blank) > 1):
+        return False
+    return body.shape[1] == 1 or bool(rest.isna().any().all())
+
+
 def _texts(rows: pd.DataFrame) -> np.ndarray:
     """A few rows as trimmed text, one array a column."""
     cells = rows.to_numpy(object).T
@@ -117,15 +131,12 @@ def _starts_with_units(body: pd.DataFrame) -> bool:
         return False
     columns = _texts(body.head(HEAD_ROWS))
     units = [column[0] for column in columns if column[0] and _is_numbers(column[1:])]
-    # A real row whose numbers are all marked missing still has labels that other rows share.
-    shares_a_label = any(column[0] and column[0] in column[1:] for column in columns)
-    marks = {"?", "na", "n/a", "nan", "null", "none", "-"}
-    return (
-        len(units) >= 2
-        and all(_UNIT.fullmatch(unit) for unit in units)
-        and not {unit.lower() for unit in units} <= marks
-        and not shares_a_label
-    )
+    if len(units) < 2 or not all(_UNIT.fullmatch(unit) for unit in units):
+        return False
+    # A real row whose numbers are all marked missing still has other values, often shared with other rows.
+    if all(unit.lower() in MISSING_MARKS for unit in units):
+        return set(units) == {"-"} and sum(bool(column[0]) for column in columns) == len(units) < len(columns)
+    return not any(column[0] and column[0] in column[1:] for column in columns)
 
 
 def _ends_with_totals(body: pd.DataFrame) -> bool:

@@ -19,11 +19,16 @@ def read_workbook(file: Path) -> pd.DataFrame:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
         sheet = _choose(workbook, names)
-        head = [[_text(cell) for cell in row] for row in sheet.to_python(nrows=HEAD_ROWS)]
-        number = find_header(head)
-        rows = sheet.to_python()[number + 1 :]
+    rows = sheet.to_python(skip_empty_area=False)
+    head = [[_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    number = find_header(head)
+    # A cell merged down several rows shows its value beside each of them, but stores it once.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if file.suffix.lower() != ".ods" else ():
+        if top > number and left < len(head[number]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
 
-    body = pd.DataFrame(rows, columns=range(len(head[number])), dtype=object)
+    body = pd.DataFrame(rows[number + 1 :], columns=range(len(head[number])), dtype=object)
     table = tidy(body.mask(body == ""), head[:number], head[number])
     notes = table.attrs["notes"]
     for place in range(table.shape[1]):
@@ -38,7 +43,7 @@ def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     """Pass over cover sheets, which hold a column of remarks, unless there is nothing else."""
     narrow = []
     for name in names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         if sheet.height > 1 and sheet.width > 1:
             return sheet
         if sheet.height:

@@ -43,5 +43,5 @@ def infer_spellings(
             dates[column] = as_dates
         elif as_numbers := read_numbers(tables, forced=kind == "numeric"):
             numbers[column] = as_numbers
-    spellings = {**settle_numbers(numbers), **settle_dates(dates)}
+    spellings: dict[Hashable, Mapping[str, Spelling]] = {**settle_numbers(numbers), **settle_dates(dates)}
     return {column: dict(spellings[column]) for column in texts if column in spellings}

@@ -140,7 +140,7 @@ class DateSpelling:
 
     def styled(self, cells: Cells) -> "DateSpelling":
         """This spelling, writing dates as the most detailed of these cells does."""
-        texts = cells.texts.filter(~matches(cells.texts, r"[-\d.]{1,7}|\d+(?:\.\d+)?"))
+        texts = cells.texts.filter(~matches(cells.texts, r"-?\d+(?:\.\d+)?"))
         lengths = pc.binary_length(texts).to_numpy()
         probe = Cells(texts, lengths).probe().texts.to_pylist()
         if len(texts):

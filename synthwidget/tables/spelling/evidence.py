@@ -61,9 +61,9 @@ class Readings(Generic[AnySpelling]):
 
     def mixture(self) -> tuple[str, str] | None:
         """A text of each convention, if the column mixes them beyond a slip or two."""
-        if self.proven is None or self.cells.mostly(~self.only(1 - self.proven)):
-            return None
         if not (self.only(0).any() and self.only(1).any()):
+            return None
+        if self.proven is not None and self.cells.mostly(~self.only(1 - self.proven)):
             return None
         return self.cells.take(self.only(0)).example(), self.cells.take(self.only(1)).example()
 
@@ -85,7 +85,7 @@ def habits(columns: Columns[AnySpelling]) -> dict[str, int | None]:
 
 def settled(tables: Mapping[str, Readings[AnySpelling]], habit: Mapping[str, int | None]) -> np.ndarray:
     """The values of a column in the tables that leave no doubt about them."""
-    parts = [
+    parts: list[np.ndarray] = [
         each.values[habit[name] or 0] if each.undecided else each.known
         for name, each in tables.items()
         if not each.undecided or habit[name] is not None

@@ -17,7 +17,7 @@ Numbers = Readings[NumberSpelling]
 
 
 def read_numbers(tables: Mapping[str, Cells], *, forced: bool) -> dict[str, Numbers]:
-    """The readings of one column in each table where it holds numbers. The first table with values decides."""
+    """The readings of a column in each table where it holds numbers. The first with values decides."""
     leader = next((cells for cells in tables.values() if cells.rows), None)
     if not forced:
         if leader is None or leader.probe().share(_read(leader.probe(), with_unit(leader)).readable) < 0.5:

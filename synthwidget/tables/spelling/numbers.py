@@ -112,7 +112,7 @@ def with_unit(cells: Cells) -> NumberSpelling:
 
 
 def has_worded_unit(spelling: NumberSpelling) -> bool:
-    """Whether the numbers end in letters, as "12 kg" does, but also the label "36 months" and the code "12A"."""
+    """Whether the numbers end in letters: "12 kg" does, but so do labels such as "36 months"."""
     return bool(spelling.suffix) and not re.fullmatch(_SYMBOL, spelling.suffix)
 
 

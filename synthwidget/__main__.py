@@ -1,0 +1,3 @@
+from synthwidget.cli import main
+
+raise SystemExit(main())

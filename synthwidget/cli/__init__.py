@@ -1,0 +1,40 @@
+"""The synthwidget command. Each subcommand imports what it needs, so that help and refusals are quick."""
+
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+
+from synthwidget.cli.arguments import parse_arguments
+from synthwidget.cli.terminal import complain
+from synthwidget.errors import InputError
+
+BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    # A cancelled job then cleans up its partial files, as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        options = parse_arguments(sys.argv[1:] if arguments is None else arguments)
+        if options.command == "demo":
+            import_module("synthwidget.demo").launch()
+            return 0
+        return import_module(f"synthwidget.cli.{options.command}").run(options)
+    except InputError as error:
+        complain(str(error))
+        return BAD_INPUT
+    except MemoryError:
+        complain("Out of memory. Use fewer rows or columns, or pass folders of Parquet files to `report`.")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        complain("Interrupted.")
+        return INTERRUPTED
+    except Exception:
+        # Python's own status for a crash is 1, which a pipeline would take for a verdict.
+        traceback.print_exc()
+        return FAULT
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,106 @@
+"""The commands' options and help."""
+
+import argparse
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from synthwidget.errors import InputError
+
+_CONDITIONS = """\
+conditions (repeat --where to combine them, and quote < and > from the shell):
+  sex=Female            one value          age=30..50    a range, ends included
+  race=White,Black      any of several     'age>=30'     also >, <= and <
+  salary=               missing            '{"age": {"min": 30}}'   JSON, as in a finding
+"""
+_STATUSES = """
+exit status: 0 success, 1 --require not met, 2 bad input, 3 a fault in synthwidget
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(prog="synthwidget", description="Judge a synthetic table against the real one.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('synthwidget')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    command("demo", "open the widget on built-in data in JupyterLab")
+    _add_report(command("report", "compare synthetic tables with the original", _CONDITIONS + _STATUSES))
+    _add_generate(command("generate", "make synthetic rows like the original's", _CONDITIONS))
+    if arguments and arguments[0] in commands.choices:
+        # Only a parser without subcommands lets file names follow options.
+        chosen = argparse.Namespace(command=arguments[0])
+        return commands.choices[arguments[0]].parse_intermixed_args(arguments[1:], chosen)
+    return parser.parse_args(arguments)
+
+
+def _add_report(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("original", metavar="ORIGINAL", help="a CSV, TSV, Parquet or xlsx file, or a folder of Parquet files")
+    add("synthetic", metavar="SYNTHETIC", nargs="+", help="one table to judge, or several to rank")
+    add("--holdout", metavar="FILE", help="real rows that the generator never saw")
+    add("-o", "--output", metavar="FILE", help="write the report as one HTML file")
+    add("--json", metavar="FILE", help="write the results as JSON; - is standard output")
+    add(
+        "--require",
+        choices=["close", "indistinguishable"],
+        help="exit with 1 below this fidelity, or on copying",
+    )
+    add("--target", metavar="COLUMN", action="append", help="a column to predict in the utility test")
+    _add_shared(parser, "judge only the rows that meet this condition")
+    add("--scheduler", metavar="ADDRESS", help="the Dask scheduler that works on Parquet folders")
+
+
+def _add_generate(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("original", metavar="ORIGINAL", help="a CSV, TSV, Parquet or xlsx file")
+    add("-n", "--rows", metavar="ROWS", type=_count, required=True, help="how many rows to make")
+    add("-o", "--output", metavar="FILE", required=True, help="a .csv, .tsv, .csv.gz, .parquet or .xlsx file")
+    _add_shared(parser, "make only rows that meet this condition")
+
+
+def _add_shared(parser: argparse.ArgumentParser, where: str) -> None:
+    add = parser.add_argument
+    add("--where", metavar="CONDITION", action="append", default=[], help=where)
+    add(
+        "--kind",
+        metavar="COLUMN=KIND",
+        type=_kind,
+        action="append",
+        default=[],
+        help="take a column as numeric, categorical, datetime or identifier",
+    )
+    add(
+        "--seed",
+        metavar="NUMBER",
+        type=_count,
+        default=0,
+        help="the seed of every random choice (default: 0)",
+    )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)
+
+
+def _kind(text: str) -> tuple[str, str]:
+    column, equals, kind = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write {text!r} as COLUMN=KIND, as in zip=categorical")
+    return column, kind.strip().lower()

@@ -1,0 +1,127 @@
+"""synthwidget report: compare, write, and gate."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import synthwidget as sw
+from synthwidget.cli.conditions import parse_conditions
+from synthwidget.cli.terminal import complain, progress, say
+from synthwidget.errors import InputError
+from synthwidget.output import check_destination, whole_file
+from synthwidget.tables.files import OPENERS, read_file, read_folder
+from synthwidget.tables.where import unknown_labels
+
+NOT_MET = 1
+_GOOD_ENOUGH = {"close": ("close", "indistinguishable"), "indistinguishable": ("indistinguishable",)}
+
+
+def run(options: Namespace) -> int:
+    inputs = [options.original, *options.synthetic, *filter(None, [options.holdout])]
+    json_file = None if options.json == "-" else options.json
+    outputs = [check_destination(path, inputs) for path in (options.output, json_file) if path is not None]
+    if len(set(outputs)) < len(outputs):
+        raise InputError("-o and --json name the same file. Give each its own.")
+
+    with progress() as step, _cluster(options.scheduler, inputs):
+        subject, reports = _judge(options, step)
+        for name, report in reports.items():
+            report.compute(progress=lambda what, name=name: step(f"{name}: {what}"))
+        results = json.dumps(subject.to_dict(), indent=2, allow_nan=False) if options.json else ""
+        step("Writing")
+        if options.output:
+            subject.to_html(options.output)
+        if json_file:
+            with whole_file(json_file) as temporary:
+                temporary.write_text(results + "\n", encoding="utf-8")
+        summary = results if options.json == "-" else str(subject)
+        shortfalls = _shortfalls(reports, options.require) if options.require else []
+    say(summary)
+    for shortfall in shortfalls:
+        complain(shortfall)
+    return NOT_MET if shortfalls else 0
+
+
+def _judge(options: Namespace, step: Callable[[str], None]) -> tuple[Any, dict[str, Any]]:
+    """The Report or Ranking that was asked for, and the Report of each synthetic table."""
+
+    def read(path: str) -> Any:
+        step(f"Reading {Path(path).name}")
+        return read_folder(path) if Path(path).is_dir() else read_file(path)
+
+    paths = _named(options.synthetic)
+    original = read(options.original)
+    tables = {name: read(path) for name, path in paths.items()}
+    settings = {
+        "holdout": None if options.holdout is None else read(options.holdout),
+        "kinds": dict(options.kind),
+        "target": options.target,
+        "seed": options.seed,
+    }
+    step("Preparing columns")
+    ranked = len(tables) > 1
+    subject: Any = (
+        sw.rank(original, tables, **settings)
+        if ranked
+        else sw.compare(original, *tables.values(), **settings)
+    )
+
+    def reports() -> dict[str, Any]:
+        return {name: subject[name] if ranked else subject for name in tables}
+
+    if options.where:
+        whole = next(iter(reports().values()))
+        where = parse_conditions(options.where, whole.kinds)
+        subject = subject.filter(where)
+        if mistyped := unknown_labels(where, whole.schema):
+            raise InputError(f"--where: {mistyped[0]}")
+        if reason := next(iter(reports().values())).withheld:
+            raise InputError(f"--where: {reason}")
+    return subject, reports()
+
+
+def _named(paths: Sequence[str]) -> dict[str, str]:
+    """Each table by its file's stem, or by its whole path where stems coincide."""
+    if len(set(paths)) < len(paths):
+        raise InputError(f"{max(paths, key=paths.count)} is given twice. Name each synthetic table once.")
+    stems = [Path(path.stem if path.suffix.lower() in OPENERS else path).stem for path in map(Path, paths)]
+    return {
+        stem if stem and stems.count(stem) == 1 else path: path
+        for stem, path in zip(stems, paths, strict=True)
+    }
+
+
+def _shortfalls(reports: Mapping[str, Any], required: str) -> list[str]:
+    return [
+        f"{name} fails --require {required} (fidelity: {verdict.fidelity}; copying: {verdict.copying})."
+        for name, report in reports.items()
+        if (verdict := report.verdict).fidelity not in _GOOD_ENOUGH[required]
+        or verdict.copying != "none found"
+    ]
+
+
+@contextmanager
+def _cluster(address: str | None, inputs: Sequence[str]) -> Iterator[None]:
+    """Check that Dask is there if it is needed, and make a given scheduler the active one."""
+    folders = any(Path(path).is_dir() for path in inputs)
+    if address and not folders:
+        raise InputError("--scheduler needs a table that is a folder of Parquet files. Files are read here.")
+    if folders and not (find_spec("dask") and (not address or find_spec("distributed"))):
+        raise InputError(
+            "A folder of Parquet files needs Dask. Install it with: pip install 'synthwidget[dask]'"
+        )
+    if not address:
+        yield
+        return
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        yield
