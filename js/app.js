@@ -1,0 +1,159 @@
+// The shell: header, filter bar and tabs, kept in step with the state.
+
+import { FilterBar } from "./controls/filter-bar.js";
+import { Header } from "./controls/header.js";
+import { Progress } from "./controls/progress.js";
+import { TabList } from "./controls/tab-list.js";
+import { button, fill, make } from "./dom.js";
+import { canonical } from "./format.js";
+import { Panel } from "./panel.js";
+import { loadBokeh } from "./plots/bokeh.js";
+import { Chart } from "./plots/chart.js";
+import { Tooltip } from "./plots/tooltip.js";
+import { TABS } from "./tabs/index.js";
+import { followTheme } from "./theme.js";
+
+const PRELOAD_MILLISECONDS = 300;
+
+/**
+ * Draw the app in an element until the signal aborts. Resolves to whether it found its data.
+ * @param {HTMLElement} host
+ * @param {Store} store
+ * @param {Source} source
+ * @param {AbortSignal} signal
+ */
+export async function mountApp(host, store, source, signal, printing = false) {
+  const root = make("div", { class: "sw", onkeydown: keepPlainKeys });
+  host.append(root);
+  signal.addEventListener("abort", () => root.remove());
+  followTheme(root, host, () => root.dispatchEvent(new Event("sw-theme")), signal);
+
+  const opening = new Progress(source);
+  fill(root, make("div", "sw-opening", opening.element));
+  opening.start("Loading", signal);
+  const reply = await source.ask({ view: "outline" }, signal).catch((error) => ({ data: null, error }));
+  opening.stop();
+  if (!reply.data) {
+    fill(
+      root,
+      make("p", "sw-notice", "This widget has no kernel. Run its cell again to explore the tables."),
+    );
+    return false;
+  }
+  new App(root, reply.data, store, source, signal, printing).update();
+  return true;
+}
+
+/** Notebooks bind bare keys to commands such as deleting a cell, which must not fire from in here. */
+function keepPlainKeys(/** @type {KeyboardEvent} */ event) {
+  if (!event.ctrlKey && !event.metaKey && !(event.shiftKey && event.key === "Enter")) event.stopPropagation();
+}
+
+/** @implements {Context} */
+class App {
+  /** @type {Finding | null} */
+  evidence = null;
+  /** The filter before and after the evidence was opened. */
+  #trail = { before: /** @type {Where} */ ({}), after: "" };
+  #scheduled = false;
+  /** @type {Promise<any> | undefined} */
+  #bokeh;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Outline} outline
+   * @param {Store} store
+   * @param {Source} source
+   * @param {AbortSignal} signal
+   * @param {boolean} printing
+   */
+  constructor(root, outline, store, source, signal, printing) {
+    this.outline = outline;
+    this.store = store;
+    this.source = source;
+    this.printing = printing;
+    this.columns = new Map(outline.columns.map((column) => [column.name, column]));
+    const bokeh = () => (this.#bokeh ??= loadBokeh(outline.bokeh, () => source.library(signal)));
+    this.stage = { root, tooltip: new Tooltip(root), bokeh, signal };
+    // The first tab needs no plots, so the library is evaluated after it has been painted.
+    setTimeout(() => bokeh().catch(() => {}), PRELOAD_MILLISECONDS);
+
+    this.header = new Header(this, signal);
+    this.filterBar = new FilterBar(this, signal);
+    if (source.live) this.filter = (/** @type {Where} */ where) => this.filterBar.add(where);
+    const offered = TABS.filter(({ name }) => name !== "ranking" || outline.generators.length);
+    this.panels = offered.map((tab) => new Panel(tab, this, signal));
+    this.tabList = new TabList(this.panels, (tab) => store.write({ tab }));
+    this.banner = make("div", { class: "sw-evidence", hidden: true });
+    const showsRows = outline.records && !source.live;
+    fill(
+      root,
+      showsRows &&
+        make(
+          "p",
+          "sw-records",
+          "This file contains real rows. Share it only as you would the original table.",
+        ),
+      this.header.element,
+      this.filterBar.element,
+      !printing && this.tabList.element,
+      this.banner,
+      this.panels.map((panel) => panel.element),
+      this.stage.tooltip.element,
+    );
+    store.watch(() => this.#schedule(), signal);
+  }
+
+  column(/** @type {string} */ name) {
+    return /** @type {Column} */ (this.columns.get(name));
+  }
+
+  chart(/** @type {Parameters<Context["chart"]>[0]} */ layers) {
+    return new Chart(this.stage, layers);
+  }
+
+  openEvidence(/** @type {Finding} */ finding) {
+    const { where: before } = this.store.read();
+    const where = { ...before, ...finding.where };
+    const tab = finding.tab ?? "overview";
+    const [a, b] = finding.columns;
+    this.evidence = finding;
+    this.#trail = { before, after: canonical([tab, where, this.store.read().generator]) };
+    this.store.write({ tab, where, ...(tab === "heatmap" && { pair: [a, b] }) });
+    const back = button("← Back to the findings", () => {
+      this.store.write({ tab: "overview", where: this.#trail.before });
+      this.tabList.focus("overview");
+    });
+    fill(this.banner, make("p", {}, finding.message), back).hidden = false;
+    back.focus();
+  }
+
+  refresh() {
+    for (const panel of this.panels) panel.forget();
+    this.#schedule();
+  }
+
+  /** Several traits often change together, and should cost one update. */
+  #schedule() {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    queueMicrotask(() => {
+      this.#scheduled = false;
+      this.update();
+    });
+  }
+
+  update() {
+    const state = this.store.read();
+    if (canonical([state.tab, state.where, state.generator]) !== this.#trail.after) this.evidence = null;
+    this.banner.hidden = !this.evidence;
+    state.generator ??= this.outline.generators[0] ?? null;
+    this.tabList.select(state.tab);
+    this.header.update(state);
+    this.filterBar.update(state);
+    for (const panel of this.panels) {
+      if (this.printing || panel.name === state.tab) panel.open(state);
+      else panel.close();
+    }
+  }
+}

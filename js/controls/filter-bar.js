@@ -1,0 +1,107 @@
+// The filter bar: conditions as chips, the editor that adds them, and the same filter in Python.
+
+import { asker, asReason, Latest } from "../asking.js";
+import { button, fill, hint, make, named } from "../dom.js";
+import { canonical, condition } from "../format.js";
+import { menu } from "./choices.js";
+import { FilterEditor } from "./filter-editor.js";
+
+export class FilterBar {
+  /** @type {Where | null} Conditions that wait for Apply, where each filter costs a pass over the files. */
+  #draft = null;
+  #applied = "";
+
+  /**
+   * @param {Context} context
+   * @param {AbortSignal} lifetime
+   */
+  constructor(context, lifetime) {
+    const { store, source, outline } = context;
+    this.context = context;
+    this.latest = new Latest(lifetime);
+    this.chips = make("ul", { class: "sw-chips", "aria-label": "Conditions" });
+    this.code = make("code", { class: "sw-code", title: "The same filter in Python" });
+    this.base = hint();
+    this.adder = button("+ Add filter", () => this.editor.toggle(), { "aria-expanded": "false" });
+    this.editor = new FilterEditor(
+      context,
+      this.adder,
+      () => this.#where(),
+      (where) => this.#change(where),
+    );
+    this.clear = button("Clear", () => this.#remove(Object.keys(this.#where())), { class: "sw-link" });
+    this.apply = button("Apply", () => this.#applyDraft(), { class: "sw-button sw-primary" });
+    this.subsets = outline.subsets ?? [];
+    const names = [...this.subsets.map(({ name }) => name), "Evidence for a finding"];
+    this.menu = menu("Subset", names, (index) => store.write({ where: this.subsets[index].where }));
+    Object.assign(this.menu.select.options[this.subsets.length], { hidden: true, disabled: true });
+    const controls = source.live
+      ? [this.adder, this.base, this.chips, this.clear, this.apply]
+      : [this.menu.element, this.base, this.chips];
+    this.element = make(
+      "div",
+      { class: "sw-filters", role: "group", "aria-label": "Filter" },
+      make("div", "sw-controls", controls, this.code),
+      source.live && this.editor.element,
+    );
+  }
+
+  add(/** @type {Where} */ conditions) {
+    this.#change({ ...this.#where(), ...conditions });
+  }
+
+  update(/** @type {State} */ state) {
+    const applied = canonical(state.where);
+    if (applied !== this.#applied) this.#draft = null;
+    this.#applied = applied;
+    const subset = this.subsets.findIndex(({ where }) => canonical(where) === applied);
+    this.menu.select.selectedIndex = subset < 0 ? this.subsets.length : subset;
+    this.latest.run(canonical([state.generator, state.where]), async (signal) => {
+      this.#drawChips();
+      const { code, base } = await asker(this.context.source, state, signal)("subset").catch(asReason);
+      fill(this.code, code).hidden = !code;
+      fill(this.base, base).hidden = !base;
+    });
+  }
+
+  #where() {
+    return this.#draft ?? this.context.store.read().where;
+  }
+
+  #change(/** @type {Where} */ where) {
+    if (!this.context.outline.lazy) return this.context.store.write({ where });
+    this.#draft = canonical(where) === this.#applied ? null : where;
+    this.#drawChips();
+  }
+
+  #applyDraft() {
+    this.context.store.write({ where: this.#where() });
+    this.adder.focus();
+  }
+
+  #remove(/** @type {string[]} */ names) {
+    this.#change(Object.fromEntries(Object.entries(this.#where()).filter(([name]) => !names.includes(name))));
+    this.adder.focus();
+  }
+
+  #drawChips() {
+    const chips = Object.entries(this.#where()).map(([name, entry]) => {
+      const words = [named(name), ": ", make("b", {}, named(condition(entry, this.context.column(name))))];
+      if (!this.context.source.live) return make("li", {}, make("span", {}, words));
+      const remove = button("×", () => this.#remove([name]), {
+        class: "",
+        "aria-label": `Remove the filter on ${name}`,
+      });
+      return make(
+        "li",
+        {},
+        button(words, () => this.editor.edit(name), { class: "", title: "Edit" }),
+        remove,
+      );
+    });
+    fill(this.chips, chips).hidden = !chips.length;
+    this.chips.classList.toggle("sw-draft", Boolean(this.#draft));
+    this.clear.hidden = !chips.length;
+    this.apply.hidden = !this.#draft;
+  }
+}

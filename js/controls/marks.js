@@ -1,0 +1,87 @@
+// Small pieces that look the same on every tab: colour keys, badges, bars and scores.
+
+import { hint, make } from "../dom.js";
+import { capitalized, decimal, percent } from "../format.js";
+
+/** @type {TableName[]} */
+export const TABLES = ["original", "synthetic"];
+
+/** @type {Record<string, string>} */
+const TONES = { indistinguishable: "good", "none found": "good", close: "fair", poor: "bad", found: "bad" };
+
+export function swatch(/** @type {TableName} */ table, label = capitalized(table)) {
+  return make("span", `sw-swatch sw-${table}`, label);
+}
+
+export function tableKey() {
+  return make(
+    "div",
+    "sw-key",
+    TABLES.map((table) => swatch(table)),
+  );
+}
+
+/** A strip of colours between two labels. The colours are names of theme variables. */
+export function ramp(/** @type {string} */ from, /** @type {string[]} */ colours, /** @type {string} */ to) {
+  const strip = make("span", "sw-ramp");
+  strip.style.background = `linear-gradient(to right, ${colours.map((name) => `var(--sw-${name})`)})`;
+  return make("span", "sw-scale", from, strip, to);
+}
+
+export function badge(/** @type {string} */ word, prefix = "") {
+  return make("span", `sw-badge sw-${TONES[word] ?? "plain"}`, prefix, make("b", {}, word));
+}
+
+/** Both halves of a verdict. Copying comes first when it is found, since it flatters the fidelity. */
+export function verdictBadges(/** @type {{fidelity: string, copying: string}} */ { fidelity, copying }) {
+  const badges = [badge(fidelity, "Fidelity: "), badge(copying, "Copying: ")];
+  return copying === "found" ? badges.reverse() : badges;
+}
+
+/** How worrying a verdict is, as a class. */
+export function verdictTone(/** @type {{fidelity: string, copying: string}} */ { fidelity, copying }) {
+  return `sw-${TONES[copying === "found" ? copying : fidelity] ?? "plain"}`;
+}
+
+/** A bar that fills a share of its track, with a label after it. */
+export function bar(
+  /** @type {number | null} */ share,
+  /** @type {string} */ colour,
+  /** @type {string} */ label,
+) {
+  const filled = make("span");
+  filled.style.width = `${100 * Math.max(0, Math.min(1, share ?? 0))}%`;
+  filled.style.background = `var(--sw-${colour})`;
+  return make("span", "sw-bar", make("span", "sw-track", filled), make("span", {}, label));
+}
+
+/** A score beside its expected value, both on a scale, with a line on how to read it. */
+export function scoreCard(/** @type {Score} */ score) {
+  const { name, value, expected, help, reason } = score;
+  const [low, high] = score.scale;
+  const text = (/** @type {number} */ number) => (score.percent ? percent(number) : decimal(number));
+  const end = (/** @type {number} */ number) => (score.percent ? percent(number) : String(number));
+  const pin = (/** @type {number} */ number, /** @type {string} */ kind) => {
+    const mark = make("span", kind);
+    mark.style.left = `${100 * Math.max(0, Math.min(1, (number - low) / (high - low)))}%`;
+    return mark;
+  };
+  const title = make("b", {}, name);
+  if (value == null) {
+    return make("div", "sw-score", make("div", "sw-figures", title, hint("Not assessed")), hint(reason));
+  }
+  const figures = make(
+    "span",
+    {},
+    make("strong", {}, text(value)),
+    expected != null && make("span", "sw-expected", `expected ${text(expected)}`),
+  );
+  const track = make("span", "sw-track", expected != null && pin(expected, "sw-notch"), pin(value, "sw-pin"));
+  const gauge = make("div", { class: "sw-gauge", "aria-hidden": "true" }, end(low), track, end(high));
+  return make("div", "sw-score", make("div", "sw-figures", title, figures), gauge, hint(help));
+}
+
+/** An answer's scores in a row, over its notes on what was sampled. */
+export function headlines(/** @type {{scores: Score[], notes: string[]}} */ { scores, notes }) {
+  return [make("div", "sw-scores", scores.map(scoreCard)), ...notes.map((note) => hint(note))];
+}

@@ -1,0 +1,56 @@
+// Two column pickers, and the 2-D histograms of the pair that they name.
+
+import { asReason } from "../asking.js";
+import { fill, make } from "../dom.js";
+import { gridsScene } from "../plots/grids.js";
+import { ramp } from "./marks.js";
+import { Picker } from "./picker.js";
+
+export class PairView {
+  /** @type {[string, string]} */
+  columns = ["", ""];
+
+  constructor(/** @type {Context} */ context) {
+    this.context = context;
+    const names = context.outline.columns.map(({ name }) => name);
+    this.pickers = ["First column", "Second column"].map(
+      (label, place) =>
+        new Picker(label, names, (name) =>
+          context.store.write({ pair: /** @type {[string, string]} */ (this.columns.with(place, name)) }),
+        ),
+    );
+    this.chart = context.chart(["boxes", "texts"]);
+    this.notice = make("p", { class: "sw-empty", hidden: true });
+    this.key = make(
+      "div",
+      "sw-key",
+      ramp("No rows", ["wash", "density"], "Most rows"),
+      ramp("Too few synthetic", ["original", "wash", "synthetic"], "Too many"),
+    );
+    const [first, second] = this.pickers.map((picker) => picker.element);
+    const controls = make("div", "sw-controls sw-pair", first, "and", second);
+    this.element = make("div", "sw-stack", controls, this.notice, this.chart.element, this.key);
+  }
+
+  /** The pair in the state, or else the worst one, which comes with the heatmap at no further request. */
+  async fetch(/** @type {Run} */ run) {
+    const columns = run.state.pair;
+    const pair = await (columns ? run.ask("pair", { columns }).catch(asReason) : run.ask("heatmap"));
+    this.columns = columns ?? pair.worst.columns;
+    return columns ? pair : pair.worst;
+  }
+
+  /** @param {import("../plots/grids.js").Pair & {reason?: string}} pair */
+  async show(pair) {
+    for (const [place, picker] of this.pickers.entries()) picker.set(this.columns[place]);
+    fill(this.notice, pair.reason).hidden = !pair.reason;
+    this.chart.element.hidden = this.key.hidden = Boolean(pair.reason);
+    if (pair.reason) return;
+    const differing = pair.excess.flat().filter(Boolean).length;
+    await this.chart.show(
+      `2-D histograms of ${this.columns.join(" and ")} in both tables. ` +
+        `${differing} of ${pair.excess.flat().length} cells differ beyond chance.`,
+      gridsScene(pair, this.context),
+    );
+  }
+}

@@ -1,0 +1,47 @@
+// A table of single rows, which travel only after the user has asked for them.
+
+import { asReason } from "../asking.js";
+import { button, fill, hint, make, named, row, section, table } from "../dom.js";
+
+/** @typedef {{heading: string, table: TableName, cells: string[], marked: boolean[], starts: boolean}} Line */
+
+const WITHHELD =
+  "Single rows are left out of this file. The widget shows them, as does to_html(records=True).";
+
+/**
+ * @param {Context} context
+ * @param {{view: string, title: string, explanation: string}} what
+ */
+export function rowsOnRequest(context, { view, title, explanation }) {
+  let wanted = false;
+  const holder = make("div");
+  const label = () => `${wanted ? "Hide" : "Show"} the ${title.toLowerCase()}`;
+  const toggle = button(label(), () => {
+    wanted = !wanted;
+    toggle.textContent = label();
+    context.refresh();
+  });
+  const control = context.outline.records ? make("div", {}, toggle) : hint(WITHHELD);
+
+  async function update(/** @type {Run} */ run) {
+    fill(holder);
+    if (!wanted) return;
+    run.reveal("Fetching rows");
+    const { columns, lines, reason } = await run.ask(view).catch(asReason);
+    if (reason) return fill(holder, hint(reason));
+    const rows = lines.map((/** @type {Line} */ line) =>
+      row(
+        [
+          make("span", `sw-swatch sw-${line.table}`, line.heading),
+          ...line.cells.map((cell, index) =>
+            line.marked[index] ? make("mark", {}, named(cell)) : named(cell),
+          ),
+        ],
+        line.starts ? "" : "sw-continued",
+      ),
+    );
+    fill(holder, table(title, ["Row", ...columns.map(named)], rows)).className = "sw-rows";
+  }
+
+  return { element: section(title, explanation, control, holder), update };
+}

@@ -1,0 +1,60 @@
+// Numbers and conditions in words.
+
+const WHOLE = new Intl.NumberFormat("en-US");
+
+export function count(/** @type {number} */ value) {
+  return WHOLE.format(value);
+}
+
+export function counted(/** @type {number} */ value, /** @type {string} */ noun) {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function decimal(/** @type {number | null} */ value, digits = 3) {
+  if (value == null) return "n/a";
+  return value
+    .toFixed(digits)
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("-", "−");
+}
+
+/** A share as a percentage, with enough digits that a small one does not read as zero. */
+export function percent(/** @type {number | null} */ share) {
+  if (share == null || Number.isNaN(share)) return "n/a";
+  if (share > 0 && share < 0.0001) return "<0.01%";
+  return `${Number((share * 100).toFixed(share < 0.01 ? 2 : 1))}%`;
+}
+
+/** So many rows, and their share of a table. */
+export function rowsOf(/** @type {number} */ rows, /** @type {number} */ total) {
+  return `${percent(rows / total)} (${counted(rows, "row")})`;
+}
+
+export function capitalized(/** @type {string} */ text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** JSON with sorted keys, so that equal requests and conditions have equal text. */
+export function canonical(/** @type {unknown} */ value) {
+  return JSON.stringify(value, (_, part) =>
+    part?.constructor === Object
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : part,
+  );
+}
+
+/**
+ * What one entry of a `where` selects.
+ * @param {Entry} entry
+ * @param {Column | undefined} column
+ * @returns {string}
+ */
+export function condition(entry, column) {
+  const level = column?.levels.find((each) => canonical(each.where) === canonical(entry));
+  if (level) return level.label;
+  if (entry === null) return "(missing)";
+  if (Array.isArray(entry)) return entry.map((each) => condition(each, column)).join(" or ") || "nothing";
+  if (typeof entry !== "object") return String(entry);
+  if (entry.min == null) return entry.max == null ? "any value" : `≤ ${entry.max}`;
+  return entry.max == null ? `≥ ${entry.min}` : `${entry.min} to ${entry.max}`;
+}

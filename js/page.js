@@ -1,0 +1,77 @@
+// The entry point in an exported file: the same app, on answers that were worked out in advance.
+
+import { mountApp } from "./app.js";
+import { make } from "./dom.js";
+import { canonical } from "./format.js";
+import { gunzip } from "./gzip.js";
+
+/** @typedef {{generator: string | null, where: Where, answers: Record<string, any>, absent: string}} Subset */
+
+function embedded(/** @type {string} */ id) {
+  const text = atob(document.getElementById(id)?.textContent ?? "");
+  return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+}
+
+/** @returns {Store} */
+function memoryStore(/** @type {State} */ state) {
+  const changes = new EventTarget();
+  return {
+    read: () => ({ ...state }),
+    write(changed) {
+      Object.assign(state, changed);
+      changes.dispatchEvent(new Event("change"));
+    },
+    watch: (listener, signal) => changes.addEventListener("change", listener, { signal }),
+  };
+}
+
+/**
+ * @param {{outline: Outline, subsets: Subset[], absent: Record<string, string>}} content
+ * @returns {Source}
+ */
+function storedAnswers({ outline, subsets, absent }) {
+  const byKey = new Map(subsets.map((subset) => [canonical([subset.generator, subset.where]), subset]));
+  const position = (/** @type {string} */ name) =>
+    outline.columns.findIndex((column) => column.name === name);
+  const find = (/** @type {Question} */ { view, generator = null, where, columns }) => {
+    if (view === "outline") return outline;
+    const subset = byKey.get(canonical([generator, where]));
+    if (!subset) return { reason: absent.subset };
+    const { answers } = subset;
+    if (!columns || !answers.pairs) return answers[view] ?? { reason: subset.absent };
+    const pair = columns.map(position).sort((a, b) => a - b);
+    return answers.pairs[pair.join()] ?? { reason: absent.pair };
+  };
+  return {
+    live: false,
+    silent: false,
+    ask: async (request) => ({ request, data: find(request) }),
+    library: async () => embedded("sw-library"),
+  };
+}
+
+/** Printing uses a second copy of the app, with every tab open, drawn at the width of paper. */
+function printEveryTab(/** @type {Store} */ store, /** @type {Source} */ source) {
+  let lifetime = new AbortController();
+  const paper = make("div", "sw-paper");
+  addEventListener("beforeprint", () => {
+    lifetime.abort();
+    lifetime = new AbortController();
+    document.body.append(paper);
+    mountApp(paper, memoryStore(store.read()), source, lifetime.signal, true);
+  });
+  addEventListener("afterprint", () => {
+    lifetime.abort();
+    paper.remove();
+  });
+}
+
+gunzip(embedded("sw-content")).then(async (text) => {
+  const content = JSON.parse(text);
+  const store = memoryStore(content.state);
+  const source = storedAnswers(content);
+  const host = /** @type {HTMLElement} */ (document.querySelector("main"));
+  host.replaceChildren();
+  printEveryTab(store, source);
+  await mountApp(host, store, source, new AbortController().signal);
+});

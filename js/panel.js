@@ -1,0 +1,98 @@
+// The frame around one tab: it builds the tab when first opened, and shows progress and errors.
+
+import { asker, Latest, Unavailable } from "./asking.js";
+import { Progress } from "./controls/progress.js";
+import { button, fill, make, uniqueId } from "./dom.js";
+import { canonical, capitalized } from "./format.js";
+
+/** @typedef {{name: string, build: (context: Context) => Tab, working: string}} TabKind */
+
+export class Panel {
+  /** @type {Tab | undefined} */
+  #tab;
+
+  /**
+   * @param {TabKind} kind
+   * @param {Context} context
+   * @param {AbortSignal} lifetime
+   */
+  constructor(kind, context, lifetime) {
+    this.kind = kind;
+    this.name = kind.name;
+    this.title = capitalized(kind.name);
+    this.context = context;
+    this.latest = new Latest(lifetime);
+    this.progress = new Progress(context.source);
+    this.notice = make("div", { class: "sw-notice", role: "status", hidden: true });
+    this.content = make("div", { class: "sw-content", hidden: true });
+    this.element = make(
+      "div",
+      { class: "sw-panel", id: uniqueId(), role: "tabpanel", "aria-label": this.title, hidden: true },
+      context.printing && make("h1", {}, this.title),
+      this.progress.element,
+      this.notice,
+      this.content,
+    );
+  }
+
+  open(/** @type {State} */ state) {
+    this.element.hidden = false;
+    this.latest.run(canonical(state), (signal) => this.#update(state, signal));
+  }
+
+  close() {
+    this.element.hidden = true;
+    this.forget();
+  }
+
+  /** Stop waiting for answers, and update in full when next opened. */
+  forget() {
+    this.latest.cancel();
+  }
+
+  async #update(/** @type {State} */ state, /** @type {AbortSignal} */ signal) {
+    if (!this.#tab) {
+      this.#tab = this.kind.build(this.context);
+      this.content.append(this.#tab.element);
+    }
+    this.element.setAttribute("aria-busy", "true");
+    this.element.classList.add("sw-stale");
+    this.progress.start(this.kind.working, signal);
+    const ask = asker(this.context.source, state, signal);
+    /** @type {Run} */
+    const run = {
+      state,
+      signal,
+      // Charts measure their box, so the content has to be in the layout by the time an answer is drawn.
+      ask: (view, extra) => ask(view, extra).finally(() => signal.aborted || this.#show(this.content)),
+      reveal: (pending) => {
+        this.element.classList.remove("sw-stale");
+        this.progress.start(pending, signal);
+      },
+    };
+    try {
+      await this.#tab.update(run);
+    } catch (error) {
+      signal.throwIfAborted();
+      this.#explain(error, state);
+      if (!(error instanceof Unavailable)) throw error;
+    } finally {
+      if (!signal.aborted) {
+        this.progress.stop();
+        this.element.classList.remove("sw-stale");
+        this.element.removeAttribute("aria-busy");
+      }
+    }
+  }
+
+  #show(/** @type {HTMLElement} */ shown) {
+    for (const part of [this.notice, this.content]) part.hidden = part !== shown;
+  }
+
+  #explain(/** @type {unknown} */ error, /** @type {State} */ state) {
+    const reason = error instanceof Unavailable ? error.message : `This tab could not be drawn: ${error}`;
+    const filtered = Object.keys(state.where).length > 0;
+    const clear = button("Show all rows", () => this.context.store.write({ where: {} }));
+    this.#show(fill(this.notice, make("p", {}, reason), filtered && clear));
+  }
+}

@@ -1,0 +1,108 @@
+// The 2-D histograms of one pair of columns: both tables on one colour scale, and their difference.
+
+import { rowsOf } from "../format.js";
+import { blend } from "../theme.js";
+
+/** @import { Theme } from "../theme.js" */
+
+/**
+ * Row counts, with the first column's levels down. `excess` is the synthetic share minus the original's,
+ * less what chance explains.
+ * @typedef {Both<number[][]> & {columns: [string, string], excess: number[][], rows: Both<number>}} Pair
+ */
+
+const PANELS = ["Original", "Synthetic", "Difference"];
+const LABELS = 125;
+const NARROWEST_CELL = 13;
+
+/**
+ * @param {Pair} pair
+ * @param {Context} context
+ * @returns {(theme: Theme, width: number) => Scene}
+ */
+export function gridsScene(pair, context) {
+  const columns = pair.columns.map((name) => context.column(name));
+  const sizes = columns.map(({ levels }) => levels.length);
+  const share = (/** @type {TableName} */ table, /** @type {number} */ i, /** @type {number} */ j) =>
+    pair[table][i][j] / pair.rows[table];
+  const largest = (/** @type {TableName} */ table) => Math.max(...pair[table].flat()) / pair.rows[table];
+  const top = Math.max(largest("original"), largest("synthetic"));
+  const { filter } = context;
+
+  return (theme, width) => {
+    const fewer = sizes[1] <= sizes[0] ? 1 : 0;
+    const beside = (width - LABELS) / (3 * sizes[fewer] + 2) >= NARROWEST_CELL;
+    // Side by side, width is scarce; stacked, height is.
+    const [across, down] = beside ? [fewer, 1 - fewer] : [1 - fewer, fewer];
+    const rowHeight = beside ? Math.max(15, Math.min(44, 330 / sizes[down])) : 13;
+    const heading = 24 / rowHeight;
+    const gutter = Math.min(1, sizes[across] / 8);
+    /** @returns {Point} */
+    const corner = (/** @type {number} */ panel) =>
+      beside ? [panel * (sizes[across] + gutter), heading] : [0, heading + panel * (sizes[down] + heading)];
+    // Numbers grow upwards, as on any plot.
+    const line = (/** @type {number} */ level) =>
+      columns[down].kind === "categorical" ? level : sizes[down] - 1 - level;
+    const colour = (/** @type {number} */ panel, /** @type {number} */ i, /** @type {number} */ j) => {
+      if (panel < 2)
+        return blend(
+          theme.wash,
+          theme.density,
+          Math.sqrt(share(panel ? "synthetic" : "original", i, j) / top),
+        );
+      const excess = pair.excess[i][j];
+      return blend(
+        theme.wash,
+        excess > 0 ? theme.synthetic : theme.original,
+        Math.sqrt((2 * Math.abs(excess)) / top),
+      );
+    };
+
+    /** @type {Required<Pick<Scene, "boxes" | "texts" | "spots">>} */
+    const marks = { boxes: [], texts: [], spots: [] };
+    /** @type {Tick[][]} */
+    const [xTicks, yTicks] = [[], []];
+    for (const [panel, text] of PANELS.entries()) {
+      const [left, upper] = corner(panel);
+      marks.texts.push({ x: left, y: upper, y_offset: -9, text, text_align: "left", text_color: theme.ink });
+      if (beside || !panel) {
+        for (const [level, { label }] of columns[across].levels.entries())
+          xTicks.push([left + level + 0.5, label]);
+      }
+      if (!beside || !panel) {
+        for (const [level, { label }] of columns[down].levels.entries())
+          yTicks.push([upper + line(level) + 0.5, label]);
+      }
+      for (const [i, first] of columns[0].levels.entries()) {
+        for (const [j, second] of columns[1].levels.entries()) {
+          const [x, y] = [left + [i, j][across], upper + line([i, j][down])];
+          const box = { left: x, right: x + 1, top: y, bottom: y + 1 };
+          marks.boxes.push({ ...box, fill_color: colour(panel, i, j), line_color: theme.page });
+          const held = pair.original[i][j] + pair.synthetic[i][j] > 0;
+          const where = { [columns[0].name]: first.where, [columns[1].name]: second.where };
+          const pick = filter && held ? () => filter(where) : undefined;
+          /** @returns {Tip} */
+          const tip = () => ({
+            titles: [
+              ...new Set([`${columns[0].name}: ${first.label}`, `${columns[1].name}: ${second.label}`]),
+            ],
+            facts: [
+              ["Original", rowsOf(pair.original[i][j], pair.rows.original)],
+              ["Synthetic", rowsOf(pair.synthetic[i][j], pair.rows.synthetic)],
+              ["Difference", pair.excess[i][j] ? "beyond chance" : "within chance"],
+            ],
+            action: pick && "Click to keep only these rows",
+          });
+          marks.spots.push({ ...box, tip, pick });
+        }
+      }
+    }
+    const [right, bottom] = [corner(2)[0] + sizes[across], corner(2)[1] + sizes[down]];
+    return {
+      ...marks,
+      height: bottom * rowHeight,
+      x: { range: [0, right], ticks: xTicks, named: true, unit: 90 },
+      y: { range: [bottom, 0], ticks: yTicks.sort((a, b) => a[0] - b[0]) },
+    };
+  };
+}

@@ -1,0 +1,43 @@
+// The one tooltip of a widget. It is plain HTML, so labels are never read as Bokeh field syntax.
+
+import { fill, hint, make } from "../dom.js";
+
+export class Tooltip {
+  constructor(/** @type {HTMLElement} */ root) {
+    this.root = root;
+    this.element = make("div", { class: "sw-tooltip", role: "tooltip", "aria-live": "polite", hidden: true });
+  }
+
+  /**
+   * @param {Tip} tip
+   * @param {HTMLElement} anchor
+   */
+  show({ titles, facts, action }, anchor) {
+    fill(
+      this.element,
+      titles.map((title) => make("strong", { dir: "auto" }, title)),
+      make(
+        "dl",
+        {},
+        facts.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]),
+      ),
+      action && hint(action),
+    );
+    this.element.hidden = false;
+    // Notebooks clip what leaves an output, so the tooltip stays inside the widget.
+    const bounds = this.root.getBoundingClientRect();
+    const spot = anchor.getBoundingClientRect();
+    const { offsetWidth: width, offsetHeight: height } = this.element;
+    const after = spot.right - bounds.left + 8;
+    const left = after + width < bounds.width ? after : spot.left - bounds.left - width - 8;
+    const top = Math.min(
+      spot.top - bounds.top + (left < 0 ? spot.height + 8 : 0),
+      bounds.height - height - 4,
+    );
+    this.element.style.translate = `${Math.max(4, left)}px ${Math.max(4, top)}px`;
+  }
+
+  hide() {
+    this.element.hidden = true;
+  }
+}

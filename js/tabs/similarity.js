@@ -1,0 +1,60 @@
+// Similarity: whether synthetic rows lie closer to real rows than real rows do to each other.
+
+import { badge, headlines, swatch } from "../controls/marks.js";
+import { rowsOnRequest } from "../controls/rows-on-request.js";
+import { fill, hint, make, section } from "../dom.js";
+import { showHistogram } from "../plots/shares.js";
+
+/** @returns {Tab} */
+export function similarityTab(/** @type {Context} */ context) {
+  const headline = make("div", "sw-stack");
+  const copyTest = make("div", "sw-stack");
+  const chart = context.chart(["areas"]);
+  const closest = rowsOnRequest(context, {
+    view: "closest",
+    title: "Closest pairs of rows",
+    explanation: "Each synthetic row above its nearest original row, with the cells that differ marked.",
+  });
+  const key = make(
+    "div",
+    "sw-key",
+    swatch("original", "Original row to another original row"),
+    swatch("synthetic", "Synthetic row to an original row"),
+  );
+  const element = make(
+    "div",
+    "sw-stack",
+    headline,
+    make(
+      "div",
+      "sw-halves",
+      section("Copy test", null, copyTest),
+      section(
+        "Similarity to the nearest real row",
+        "1 means identical. Copies show as extra synthetic rows at the far right.",
+        chart.element,
+        key,
+      ),
+    ),
+    closest.element,
+  );
+
+  async function update(/** @type {Run} */ run) {
+    const data = await run.ask("similarity");
+    fill(headline, headlines(data));
+    const facts = data.facts.flatMap((/** @type {string[]} */ [name, value]) => [
+      make("dt", {}, name),
+      make("dd", {}, value),
+    ]);
+    fill(
+      copyTest,
+      make("div", "sw-badges", badge(data.copying, "Copying: ")),
+      data.sentences.map((/** @type {string} */ sentence) => make("p", {}, sentence)),
+      make("dl", "sw-facts", facts),
+      hint("This test detects copied rows. It cannot show that a table protects the people in it."),
+    );
+    await Promise.all([showHistogram(chart, "Similarity", data.histogram), closest.update(run)]);
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,106 @@
+// Utility: whether a model trained on synthetic rows works on real ones.
+
+import { asReason } from "../asking.js";
+import { bar, headlines } from "../controls/marks.js";
+import { button, fill, hint, make, named, row, section, table } from "../dom.js";
+import { decimal } from "../format.js";
+
+/** @typedef {{target: string, task: string, baseline: number | null, original: number | null, remark: string | null}} Candidate */
+/** @typedef {Candidate & {synthetic: number | null, trained_on_synthetic: number | null, reason?: string}} Target */
+
+const HEADINGS = [
+  "Column to predict",
+  "Guessing",
+  "Trained on original, tested on original",
+  "Trained on synthetic, tested on original",
+  "Trained on original, tested on synthetic",
+];
+
+function scoreBar(/** @type {number | null} */ score, /** @type {string} */ colour) {
+  return bar(score, colour, decimal(score));
+}
+
+function targetRow(/** @type {Target} */ target) {
+  const name = [named(target.target), hint(target.reason ?? target.remark ?? target.task)];
+  return row([
+    name,
+    decimal(target.baseline),
+    scoreBar(target.original, "original"),
+    scoreBar(target.trained_on_synthetic, "synthetic"),
+    scoreBar(target.synthetic, "muted"),
+  ]);
+}
+
+/** @returns {Tab} */
+export function utilityTab(/** @type {Context} */ context) {
+  const headline = make("div", "sw-stack");
+  const targets = make("div", { tabindex: -1 });
+  const candidates = make("div");
+  /** @type {Set<string>} */
+  const added = new Set();
+  const element = make(
+    "div",
+    "sw-stack",
+    headline,
+    section(
+      "Models",
+      "The three bars of a row should be about as long. Scores are on rows that the model has not seen; 1 is perfect.",
+      targets,
+    ),
+    section(
+      "Every candidate",
+      "How well the other columns predict each column in the original table.",
+      candidates,
+    ),
+  );
+
+  function add(/** @type {string} */ name) {
+    added.add(name);
+    targets.focus();
+    context.refresh();
+  }
+
+  async function update(/** @type {Run} */ run) {
+    const data = await run.ask("utility");
+    /** @type {Target[]} */
+    const shown = [...data.targets];
+    const isTarget = (/** @type {string} */ name) => shown.some(({ target }) => target === name);
+    const candidateRow = (/** @type {Candidate} */ { target, task, baseline, original, remark }) => {
+      const offered = context.source.live && original != null;
+      const action = isTarget(target)
+        ? hint("Target")
+        : offered &&
+          button("Use as target", () => add(target), {
+            class: "sw-link",
+            "aria-label": `Use as target: ${target}`,
+          });
+      return row([
+        [named(target), remark && hint(remark)],
+        task,
+        decimal(baseline),
+        scoreBar(original, "original"),
+        action,
+      ]);
+    };
+    fill(headline, headlines(data));
+    const draw = () => {
+      fill(targets, table("Targets", HEADINGS, shown.map(targetRow)));
+      fill(
+        candidates,
+        table(
+          "Candidates",
+          ["Column", "Task", "Guessing", "Score", "Use"],
+          data.candidates.map(candidateRow),
+        ),
+      );
+    };
+    draw();
+    for (const name of [...added].filter((each) => !isTarget(each))) {
+      run.reveal(`Training models of ${name}`);
+      shown.push({ target: name, ...(await run.ask("target", { columns: [name] }).catch(asReason)) });
+      draw();
+    }
+  }
+
+  return { element, update };
+}
