@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -23,3 +25,16 @@ def in_threads(
         return list(pool.map(function, items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def one_core() -> AbstractContextManager[Any]:
+    """Keep scikit-learn to the calling thread. On small samples its own threads mostly wait for each other."""
+    return _openmp().limit(limits=1)
+
+
+@cache
+def _openmp() -> Any:
+    import sklearn  # noqa: F401 (loads the OpenMP library that is to be limited)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="openmp")

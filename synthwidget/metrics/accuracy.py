@@ -26,10 +26,10 @@ class Accuracy(Heatmap):
 
 def dependence(table: Table) -> np.ndarray:
     """For each pair, the Jensen-Shannon distance between its joint distribution and the product of its marginals."""
-    return table.memo("dependence", lambda: _dependence(table.counts))
+    return table.memo("dependence", lambda: counted_dependence(table.counts))
 
 
-def _dependence(counts: Counts) -> np.ndarray:
+def counted_dependence(counts: Counts) -> np.ndarray:
     sums = per_pair(counts, lambda a: js_terms(counts.strips[a] / counts.rows, _product(counts, a))[None], 1)[
         0
     ]
@@ -59,7 +59,11 @@ def accuracy(original: Table, synthetic: Table) -> Accuracy:
     expected = spread * np.sqrt(2 / np.pi) * np.exp(-((offset / spread) ** 2) / 2)
     expected += offset * special.erf(offset / spread / np.sqrt(2))
     gaps = np.abs(offset[pairs, None] + spread[pairs, None] * _NORMAL_POINTS)
-    limit = offset - spread * special.ndtri(FALSE_ALARM / 2 / pairs.sum())
+    limit = (
+        offset
+        - spread * special.ndtri(FALSE_ALARM / 2 / pairs.sum())
+        + 2 / min(original.rows, synthetic.rows)
+    )
     off_diagonal = ~np.eye(len(free), dtype=bool)
     return Accuracy(
         matrix=square(schema, 1 - gap, free),

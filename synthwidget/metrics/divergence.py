@@ -81,6 +81,7 @@ def mean_distance(shape: np.ndarray, scale: np.ndarray) -> np.ndarray:
     return distance(scale * special.poch(shape, 0.5) ** 2)
 
 
-def rare_distance(shape: np.ndarray, scale: np.ndarray, probability: float) -> np.ndarray:
-    """The distance that chance exceeds with this probability."""
-    return distance(scale * special.gammainccinv(shape, probability))
+def rare_distance(shape: np.ndarray, scale: np.ndarray, probability: float, rows: int) -> np.ndarray:
+    """The distance that chance exceeds with this probability, where the smaller table has so many rows."""
+    # Sparse counts move in steps that a smooth fit misses, so a few rows' worth is allowed on top.
+    return distance(scale * special.gammainccinv(shape, probability) + 1.5 / rows)

@@ -14,10 +14,11 @@ from synthwidget.tables import Table
 class Fidelity(Heatmap):
     """One minus the Jensen-Shannon distance for each pair, with single columns on the diagonal.
 
-    `mean` is over all distinct cells.
+    `mean` is over all distinct cells, and `error` is roughly its standard error.
     """
 
     mean: float = np.nan
+    error: float = np.nan
 
     def summary(self) -> str:
         return f"mean {self.mean:.3f}; an honest sample would score {self.expected:.3f}"
@@ -47,11 +48,14 @@ def fidelity(original: Table, synthetic: Table) -> Fidelity:
     observed, expected = distance(sums[0]), mean_distance(shape, scale)
     excess = np.zeros_like(observed)
     above = observed > expected
-    excess[above] = observed[above] - rare_distance(shape[above], scale[above], FALSE_ALARM / distinct.sum())
+    limit = rare_distance(shape[above], scale[above], FALSE_ALARM / distinct.sum(), min(real.rows, made.rows))
+    excess[above] = observed[above] - limit
     return Fidelity(
         matrix=square(schema, 1 - observed, free),
         expected_matrix=square(schema, 1 - expected, free),
         beyond_chance=square(schema, excess.clip(0), free),
         mean=float(1 - observed[distinct].mean()),
         expected=float(1 - expected[distinct].mean()),
+        # Cells share columns, so they average out only as fast as the columns do.
+        error=float(np.sqrt(scale[distinct].mean() / 4 / free.sum())),
     )

@@ -13,11 +13,12 @@ _COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 class Result:
     """A frozen result. If it could not be computed its numbers are NaN and `reason` says why.
 
-    `note` says how many rows were used when some were sampled.
+    `note` says how many rows were used when some were sampled, and `failure` is the error, if one was the reason.
     """
 
     reason: str | None = None
     note: str | None = None
+    failure: Exception | None = None
 
     def __getattribute__(self, name: str) -> Any:
         # Results are cached, so what is handed out must not be able to change them.

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from synthwidget.tables.profile import Tally
-from synthwidget.tables.rounding import DAY, resolution, roundest, tidy, upper_date_text, value_text
+from synthwidget.tables.rounding import DAY, roundest, tidy, upper_date_text, value_text
 from synthwidget.tables.schema import FEWEST_CARRIERS, Level
 
 _BINS = 12
@@ -17,7 +17,9 @@ _SMALLEST_BIN_SHARE = 0.015
 _GRID_BINS = 64
 
 
-def cut_into_bins(pooled: Tally, real: list[Tally], is_date: bool) -> tuple[np.ndarray, list[Level]]:
+def cut_into_bins(
+    pooled: Tally, real: list[Tally], step: float, is_date: bool
+) -> tuple[np.ndarray, list[Level]]:
     """The cuts and levels of a column, from its values in all compared tables.
 
     Pooling treats the tables alike, which the chance levels rely on. `real` only decides what is masked.
@@ -25,16 +27,10 @@ def cut_into_bins(pooled: Tally, real: list[Tally], is_date: bool) -> tuple[np.n
     values = pooled.values
     if len(values) <= _FEW_VALUES:
         return values[1:], [_point(value, real, is_date) for value in values]
-    step = resolution(values, is_date)
     spikes = _spikes(pooled, real)
     starts = _starts(pooled, spikes, step, is_date)
     cuts = np.array([starts[first] for first in sorted(starts)])
-    extremes = [
-        tally.values[end]
-        for tally in real
-        for end in (0, -1)
-        if 0 < tally.counts[end:][:1].sum() < FEWEST_CARRIERS
-    ]
+    extremes = rare_extremes(real)
     levels = []
     for first, after in pairwise([0, *sorted(starts), len(values)]):
         if first in spikes:
@@ -54,6 +50,12 @@ def cut_into_bins(pooled: Tally, real: list[Tally], is_date: bool) -> tuple[np.n
             level = replace(level, label=label, public=label)
         levels.append(replace(level, public="") if low in extremes or high in extremes else level)
     return cuts, levels
+
+
+def rare_extremes(real: list[Tally]) -> tuple[float, ...]:
+    """The lowest and highest real values, unless they are common."""
+    ends = [(tally.values[end], tally.counts[end]) for tally in real if tally.total for end in (0, -1)]
+    return tuple(float(value) for value, count in ends if count < FEWEST_CARRIERS)
 
 
 def _is_rare(values: np.ndarray, real: list[Tally]) -> np.ndarray:
@@ -139,7 +141,7 @@ def _range(low: float | None, high: float | None, step: float, is_date: bool) ->
     return Level(label, label, where, "range")
 
 
-def density_grid(pooled: Tally, original: Tally, is_date: bool) -> np.ndarray | None:
+def density_grid(pooled: Tally, original: Tally, step: float) -> np.ndarray | None:
     """Even bin edges over the bulk of a column, or None where a few values hold so much that a curve would mislead."""
     if len(pooled.values) <= _FEW_VALUES or pooled.counts.max() > pooled.total / 4:
         return None
@@ -148,7 +150,6 @@ def density_grid(pooled: Tally, original: Tally, is_date: bool) -> np.ndarray | 
     low, high = max(low, inner_low - reach), min(high, inner_high + reach)
     # The ends are multiples of a round width, so they tell no row's exact value.
     ideal = (high - low) / _GRID_BINS
-    step = resolution(pooled.values, is_date)
     width = max(step, roundest(ideal, 2 * ideal, ideal, False))
     width = math.ceil(tidy(width / step)) * step if step else width
     edges = np.arange(math.floor(low / width) - 1, math.ceil(high / width) + 2) * width - step / 2

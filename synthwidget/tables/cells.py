@@ -1,12 +1,14 @@
 """Reduce a column of any dtype to one of two plain forms: float64 numbers, or codes into distinct texts."""
 
 import datetime
+import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 Form = Literal["number", "date", "duration", "text", "nested"]
@@ -97,7 +99,7 @@ def _distinct_cells(distinct: pd.Index) -> Cells:
     if inferred in ("timedelta", "timedelta64"):
         return Cells("duration", _seconds(pd.Series(pd.to_timedelta(distinct))))
     if inferred == "string":
-        positions, texts = np.arange(len(distinct)), distinct
+        positions, texts = _composed(pd.Index(distinct, dtype="string[pyarrow]"))
     elif any(types.is_list_like(value) for value in distinct):
         return Cells("nested", np.full(len(distinct), np.nan))
     else:
@@ -105,6 +107,13 @@ def _distinct_cells(distinct: pd.Index) -> Cells:
     texts = pd.Index(texts, dtype="string[pyarrow]")
     blank = np.asarray(texts == "", dtype=bool)
     return Cells("text", np.where(blank[positions], -1, positions).astype(np.int32), texts)
+
+
+def _composed(texts: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """One spelling for accents, which some systems store as a letter and a mark."""
+    if pc.all(pc.string_is_ascii(pa.array(texts.array))).as_py():
+        return np.arange(len(texts)), texts
+    return pd.factorize(texts.str.normalize("NFC"))
 
 
 def _spread(distinct: Cells, codes: np.ndarray) -> Cells:
@@ -126,7 +135,7 @@ def as_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, datetime.datetime):
         return date_text(instant(value))
-    return str(value)
+    return unicodedata.normalize("NFC", str(value))
 
 
 def date_text(seconds: float) -> str:

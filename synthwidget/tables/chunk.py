@@ -1,12 +1,13 @@
 """Some rows of one table, clean and encoded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from synthwidget.memo import Memo
 from synthwidget.tables.schema import Schema
 
 
@@ -22,6 +23,7 @@ class Chunk:
     codes: np.ndarray
     identifiers: tuple[pa.Array, ...]
     positions: np.ndarray
+    memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -7,9 +7,10 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from synthwidget.tables.bins import cut_into_bins, density_grid
+from synthwidget.tables.bins import cut_into_bins, density_grid, rare_extremes
 from synthwidget.tables.profile import Profile, Tally, pooled_texts
 from synthwidget.tables.reading import Reading
+from synthwidget.tables.rounding import resolution
 from synthwidget.tables.schema import FEWEST_CARRIERS, Column, Kind, Level
 
 _TOP = 20
@@ -25,13 +26,22 @@ def ordered_column(
     is_date = kind == "datetime"
     original = tallies["original"]
     pooled = Tally.pooled([tally for table, tally in tallies.items() if table != "holdout"])
-    cuts, levels = cut_into_bins(pooled, [tallies[table] for table in _REAL if table in tallies], is_date)
+    real, step = [tallies[table] for table in _REAL if table in tallies], resolution(pooled.values, is_date)
+    cuts, levels = cut_into_bins(pooled, real, step, is_date)
     if unit:
         levels = [
             replace(each, label=f"{each.label} {unit}", public=each.public and f"{each.public} {unit}")
             for each in levels
         ]
-    column = Column(name, kind, _finished(levels, has_missing), cuts=cuts, unit=unit)
+    column = Column(
+        name,
+        kind,
+        _finished(levels, has_missing),
+        cuts=cuts,
+        unit=unit,
+        step=step,
+        secrets=rare_extremes(real),
+    )
     if not original.total:
         return column
     bottom, centre, top = original.quantiles([0.001, 0.5, 0.999])
@@ -42,7 +52,7 @@ def ordered_column(
         high=float(high),
         centre=float(centre),
         scale=_deviation(original, bottom, centre, top) or float(high - low) or 1.0,
-        grid=density_grid(pooled, original, is_date),
+        grid=density_grid(pooled, original, step),
     )
 
 

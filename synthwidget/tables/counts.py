@@ -64,3 +64,8 @@ class Counts:
             return self.pair(b, a).T
         start = self.offsets[b] - self.offsets[a + 1]
         return self.strips[a][:, start : start + self.sizes[b]]
+
+    def against(self, b: int) -> np.ndarray:
+        """The grid with every column's levels down and b's across."""
+        later = [strip.T for strip in self.strips[b : b + 1]]
+        return np.concatenate([*(self.pair(a, b) for a in range(b + 1)), *later])

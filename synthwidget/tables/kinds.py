@@ -40,7 +40,7 @@ def _numbers_identify(name: Hashable, tally: Tally, profile: Profile) -> bool:
     # Quantities this close together would coincide now and then; keys are made so that they never do.
     low, high = tally.quantiles([0.25, 0.75])
     ties = min((tally.total / 2) ** 2 / max(high - low, 1), tally.total / 2)
-    return ties >= 10 and profile.repeats <= 0.02 * (ties - 10) or _evenly_spaced(tally, profile)
+    return (ties >= 10 and profile.repeats <= 0.02 * (ties - 10)) or _evenly_spaced(tally, profile)
 
 
 def _evenly_spaced(tally: Tally, profile: Profile) -> bool:

@@ -16,6 +16,8 @@ Role = Literal["value", "range", "other", "missing"]
 
 # A label or value is shared only if no real row, or at least this many, carry it.
 FEWEST_CARRIERS = 5
+# A subset is shared, or judged, only if it has this many original rows.
+FEWEST_ROWS = 20
 SECONDS = {"days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}
 
 
@@ -63,6 +65,10 @@ class Column:
     # Even bin edges for density curves; None where bars of the levels say more.
     grid: np.ndarray | None = None
     unit: str | None = None
+    # The coarsest step of which every value is a multiple; 0 for continuous values.
+    step: float = 0.0
+    # The real extremes that fewer than five rows hold.
+    secrets: tuple[float, ...] = ()
 
     @property
     def ordered(self) -> bool:

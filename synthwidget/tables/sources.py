@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from synthwidget.errors import InputError
-
-MAX_COLUMNS = 1000
+from synthwidget.tables.limits import check_width
 
 
 def is_lazy(frame: object) -> bool:
@@ -26,7 +25,22 @@ def open_table(table: Any, name: str) -> Any:
     elif not isinstance(table, pd.DataFrame) and not is_lazy(table):
         table = _from_other_library(table, name)
     _check_columns(list(table.columns), name)
-    return table
+    return _without_index_column(table)
+
+
+def _without_index_column(frame: Any) -> Any:
+    """Drop the row numbers that `to_csv` writes and `read_csv` names "Unnamed: 0"."""
+    if is_lazy(frame) or len(frame.columns) < 2 or frame.columns[0] != "Unnamed: 0":
+        return frame
+    if frame.dtypes.iloc[0].kind not in "iu":
+        return frame
+    notes = [
+        *frame.attrs.get("notes", []),
+        "its first column, 'Unnamed: 0', is taken for row numbers and left out.",
+    ]
+    frame = frame.iloc[:, 1:]
+    frame.attrs = {"notes": notes}
+    return frame
 
 
 def _from_other_library(table: Any, name: str) -> pd.DataFrame:
@@ -50,11 +64,7 @@ def _from_other_library(table: Any, name: str) -> pd.DataFrame:
 def _check_columns(columns: Sequence[Hashable], name: str) -> None:
     if not columns:
         raise InputError(f"The {name} table is empty: it has no columns.")
-    if len(columns) > MAX_COLUMNS:
-        raise InputError(
-            f"The {name} table has {len(columns):,} columns and the limit is {MAX_COLUMNS:,}. "
-            "Select the columns that matter, or take them in groups."
-        )
+    check_width(len(columns), f"The {name} table")
     repeated = [column for column, count in Counter(map(str, columns)).items() if count > 1]
     if repeated:
         raise InputError(

@@ -1,13 +1,13 @@
 """One table, or a filtered part of it, with its summaries computed on first use."""
 
 import operator
-import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from synthwidget.memo import Memo
 from synthwidget.tables.chunk import Chunk, scramble
 from synthwidget.tables.counts import Counts
 from synthwidget.tables.parts import Parts
@@ -18,23 +18,6 @@ Answer = TypeVar("Answer")
 
 # The most rows that any model or search is given.
 SAMPLE_ROWS = 100_000
-
-
-class Memo:
-    """Answers computed once each, even when threads ask together."""
-
-    def __init__(self) -> None:
-        self.answers: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, threading.RLock] = {}
-
-    def __call__(self, key: Hashable, compute: Callable[[], Answer]) -> Answer:
-        with self._locks.setdefault(key, threading.RLock()):
-            if key not in self.answers:
-                self.answers[key] = compute()
-            return self.answers[key]
-
-    def __reduce__(self) -> tuple[type, tuple]:
-        return Memo, ()
 
 
 class Table:

@@ -1,0 +1,212 @@
+"""Findings about one column at a time."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from synthwidget.findings.evidence import (
+    COLUMN_ALARM,
+    Evidence,
+    homogeneity,
+    moved_share,
+    one_sided_labels,
+    proportions,
+    shift,
+)
+from synthwidget.findings.finding import Finding
+from synthwidget.findings.spans import sharpest
+from synthwidget.findings.wording import contrast, counted, listing, percent
+from synthwidget.tables import Column, Table
+from synthwidget.tables.summaries import Detail
+
+# A fault is serious when it touches this share of a column's rows.
+SERIOUS_SHARE = 0.1
+_TESTS_PER_COLUMN = 4
+
+
+def column_finding(original: Table, synthetic: Table, j: int) -> Finding | None:
+    """All that is wrong with a column by itself, as one finding that leads with the largest fault."""
+    column = original.schema.columns[j]
+    alarm = COLUMN_ALARM / len(original.schema.columns) / _TESTS_PER_COLUMN
+    rows = original.rows, synthetic.rows
+    real, made = original.counts.column(j).copy(), synthetic.counts.column(j).copy()
+    faults = [_missing_rate(column, real, made, alarm)]
+    if faults[0]:
+        real[-1] = made[-1] = 0
+    if column.ordered:
+        faults.append(
+            _out_of_range(
+                column, synthetic.details[j], original.counts.column(j), synthetic.counts.column(j), alarm
+            )
+        )
+    else:
+        label_faults, explained = _label_faults(
+            column, original.details[j].counts, synthetic.details[j].counts, rows, alarm
+        )
+        faults += label_faults
+        levels = column.codes(explained.astype(np.int32))
+        np.subtract.at(real, levels, original.details[j].counts[explained])
+        np.subtract.at(made, levels, synthetic.details[j].counts[explained])
+    faults.append(_distribution(column, real, made, rows, alarm))
+    found = sorted(filter(None, faults), key=lambda fault: -fault.size)
+    if not found:
+        return None
+    message = " ".join(fault.message for fault in found[:3])
+    return replace(
+        found[0], message=message, size=sum(f.size for f in found), serious=any(f.serious for f in found)
+    )
+
+
+def level_evidence(column: Column, real: np.ndarray, made: np.ndarray) -> Evidence:
+    """How far counts over a column's levels differ, in any way or, if the levels have an order, by a shift."""
+    evidence = homogeneity(real, made)
+    present = len(column.levels) - column.has_missing
+    if column.ordered and present > 2:
+        return evidence.stronger(shift(real[..., :present], made[..., :present]))
+    return evidence
+
+
+def _missing_rate(column: Column, real: np.ndarray, made: np.ndarray, alarm: float) -> Finding | None:
+    evidence = proportions(real[-1], real.sum(), made[-1], made.sum())
+    shares = made[-1] / made.sum(), real[-1] / real.sum()
+    wholly = shares[0] == 1 and shares[1] < 0.5
+    if not column.has_missing or not (
+        evidence.p < alarm or (wholly and made.sum() > 1 and evidence.p < 0.01)
+    ):
+        return None
+    message = f"{column.name} is missing {contrast(*shares)}."
+    return Finding(
+        "missing rate",
+        (column.name,),
+        message,
+        float(evidence.size),
+        bool(abs(shares[0] - shares[1]) >= SERIOUS_SHARE),
+    )
+
+
+def _out_of_range(
+    column: Column, detail: Detail, real: np.ndarray, made: np.ndarray, alarm: float
+) -> Finding | None:
+    real_rows, made_rows = (int(counts[: len(counts) - column.has_missing].sum()) for counts in (real, made))
+    outside = detail.below + detail.above
+    if not outside or not real_rows:
+        return None
+    # The probability that the k most extreme of all rows are all synthetic, however they split between the ends.
+    log_p = special.betaln(real_rows + made_rows - outside + 1, outside) - special.betaln(
+        made_rows - outside + 1, outside
+    )
+    log_p = -log_p + np.log1p(outside * real_rows / (real_rows + made_rows))
+    if log_p >= np.log(alarm):
+        return None
+    lowest, highest = ("earliest", "latest") if column.kind == "datetime" else ("lowest", "highest")
+    sides = ((detail.below, f"below its {lowest}"), (detail.above, f"above its {highest}"))
+    message = (
+        f"{column.name} is outside the original's range in {percent(outside / made.sum())} of synthetic rows: "
+        f"{listing([f'{count:,} {side} value' for count, side in sides if count])}."
+    )
+    size = proportions(np.int64(0), real_rows, np.int64(outside), made_rows).size  # type: ignore[arg-type]
+    return Finding(
+        "out of range", (column.name,), message, float(size), bool(outside / made.sum() >= SERIOUS_SHARE)
+    )
+
+
+def _distribution(
+    column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
+) -> Finding | None:
+    if not real.sum() or not made.sum():
+        return None
+    evidence = level_evidence(column, real, made)
+    single = proportions(real, real.sum(), made, made.sum())
+    if min(evidence.p, single.p.min() * len(real)) >= alarm:
+        return None
+    clause, _ = sharpest(column, real, made, rows)
+    constant = (
+        np.count_nonzero(made) == 1 and column.levels[made.argmax()].role == "value" and made.sum() == rows[1]
+    )
+    message = f"{column.name} is constant in the synthetic table: {clause}." if constant else f"{clause}."
+    size = max(float(evidence.size), float(single.size.max()))
+    moved = moved_share(real / real.sum() - made / made.sum(), real + made, real.sum(), made.sum())
+    serious = moved * min(real.sum() / rows[0], made.sum() / rows[1]) >= SERIOUS_SHARE
+    return Finding("distribution", (column.name,), message, size, bool(serious))
+
+
+def _label_faults(
+    column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
+) -> tuple[list[Finding | None], np.ndarray]:
+    """Labels that are respelled, never generated or invented, and which labels those findings account for."""
+    respelled, misspelled = _respelled(column, real, made, rows, alarm)
+    faults, explained = [respelled], [misspelled]
+    real, made = real.copy(), made.copy()
+    real[misspelled] = made[misspelled] = 0
+    for kind, mine, theirs, own_rows in (
+        ("never generated", real, made, rows[0]),
+        ("invented", made, real, rows[1]),
+    ):
+        labels = _one_sided(mine, theirs, own_rows / sum(rows), alarm)
+        if len(labels):
+            faults.append(
+                _one_sided_finding(kind, column, labels, int(mine[labels].sum()), own_rows, sum(rows))
+            )
+            explained.append(labels)
+    return faults, np.concatenate(explained)
+
+
+def _one_sided(mine: np.ndarray, theirs: np.ndarray, share: float, alarm: float) -> np.ndarray:
+    """The labels that only one table has, commonest first, if they are more than chance gives."""
+    labels = np.flatnonzero((mine > 0) & (theirs == 0))
+    labels = labels[np.argsort(-mine[labels], kind="stable")]
+    if not len(labels) or not theirs.any():
+        return labels[:0]
+    plain = labels[mine[labels] * np.log(share) < np.log(alarm / np.count_nonzero(mine + theirs))]
+    rest = mine + theirs
+    rest[plain] = 0
+    many = one_sided_labels(rest, int(mine[labels].sum() - mine[plain].sum()), share) < alarm
+    return labels if many else plain
+
+
+def _one_sided_finding(
+    kind: str, column: Column, labels: np.ndarray, found: int, rows: int, all_rows: int
+) -> Finding:
+    shown = [repr(str(label)) for label in column.vocabulary[labels[~column.rare[labels]][:3]]]
+    if others := len(labels) - len(shown):
+        shown.append(counted(others, "other label" if shown else "rare label"))
+    share = f"{percent(found / rows)} of {'synthetic' if kind == 'invented' else 'original'} rows"
+    if kind == "invented":
+        message = f"{column.name} has {listing(shown)} in {share}, invented: the original never does."
+    else:
+        message = f"{column.name} has {listing(shown)} in {share}, never generated in the synthetic table."
+    size = proportions(np.array(found), np.array(rows), np.array(0), np.array(all_rows - rows)).size
+    return Finding(kind, (column.name,), message, float(size), found / rows >= SERIOUS_SHARE / 2)
+
+
+def _respelled(
+    column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
+) -> tuple[Finding | None, np.ndarray]:
+    new = np.flatnonzero((made > 0) & (real == 0))
+    if not len(new):
+        return None, new
+    loose = column.vocabulary.str.strip().str.lower()
+    known = np.flatnonzero(real > 0)
+    known = known[~loose[known].duplicated()]
+    match = loose[known].get_indexer(loose[new])
+    new, old = new[match >= 0], known[match[match >= 0]]
+    # Real data has stray spellings too. A fault replaces the real spelling, or is too common to be a stray.
+    tidy_original = len(known) == np.count_nonzero(real)
+    faulty = (tidy_original & (made[old] == 0)) | (made[new] * np.log(rows[1] / sum(rows)) < np.log(alarm))
+    new, old = new[faulty], old[faulty]
+    if not len(new):
+        return None, new
+    found = int(made[new].sum())
+    public = np.flatnonzero(~column.rare[old])
+    example = "".join(
+        f", such as {column.vocabulary[new[i]]!r} for {column.vocabulary[old[i]]!r}" for i in public[:1]
+    )
+    message = (
+        f"{column.name} has labels that differ from the original's only in case or padding{example}, "
+        f"in {percent(found / rows[1])} of synthetic rows."
+    )
+    size = float(proportions(np.array(0), np.array(rows[0]), np.array(found), np.array(rows[1])).size)
+    return Finding(
+        "spelling", (column.name,), message, 2 * size, found / rows[1] >= SERIOUS_SHARE
+    ), np.union1d(new, old)

@@ -1,0 +1,120 @@
+"""Findings about pairs of columns, with the pairs that share a cause told as one."""
+
+from collections import Counter
+
+import numpy as np
+
+from synthwidget.findings.evidence import homogeneity
+from synthwidget.findings.finding import Finding
+from synthwidget.findings.pairs import PairFault
+from synthwidget.findings.spans import Span, sharpest, span_sums, spans_of
+from synthwidget.findings.wording import listing
+from synthwidget.metrics.correlation import pearson
+from synthwidget.tables import Table
+from synthwidget.tables.schema import FEWEST_ROWS
+
+_VERBS = {
+    "flipped": "flipped",
+    "lost": "lost or much weaker",
+    "invented": "invented or much stronger",
+    "combination": "different",
+    "changed": "different",
+}
+_HUBS = 2
+_SINGLES = 3
+
+
+def group_pairs(faults: list[PairFault]) -> list[list[PairFault]]:
+    """Pairs that look like one cause: those around one column, or all of them when no few columns explain them."""
+    flipped = [fault for fault in faults if fault.change == "flipped"]
+    return _grouped(flipped, 2) + _grouped([fault for fault in faults if fault.change != "flipped"], 3)
+
+
+def _grouped(faults: list[PairFault], spokes: int) -> list[list[PairFault]]:
+    groups, rest = [], faults
+    while rest and len(groups) < _HUBS:
+        hub, count = Counter(j for fault in rest for j in (fault.a, fault.b)).most_common(1)[0]
+        if count < spokes:
+            break
+        groups.append([fault for fault in rest if hub in (fault.a, fault.b)])
+        rest = [fault for fault in rest if hub not in (fault.a, fault.b)]
+    if len(rest) <= _SINGLES:
+        return groups + [[fault] for fault in rest]
+    # A pair that dwarfs the others is a fault of its own, whatever lies behind the rest.
+    if faults[0].size > 3 * faults[1].size:
+        return [faults[:1], *_grouped(faults[1:], spokes)]
+    if sum(fault.size for fault in rest) < faults[0].size / 2 and groups:
+        return [*groups, rest]
+    return [faults]
+
+
+def relation_finding(original: Table, synthetic: Table, group: list[PairFault]) -> Finding:
+    names, worst = original.schema.names, group[0]
+    weights: Counter[str] = Counter()
+    for fault in group:
+        weights[fault.change] += round(fault.size)
+    change = weights.most_common(1)[0][0]
+    positions = list(dict.fromkeys(j for fault in group for j in (fault.a, fault.b)))
+    hubs = [j for j in positions if all(j in (fault.a, fault.b) for fault in group)]
+    pair, example = f"{names[worst.a]} and {names[worst.b]}", _example(original, synthetic, worst)
+    if len(group) > 1 and hubs:
+        partners = listing([names[j] for j in positions if j != hubs[0]])
+        message = f"The relations of {names[hubs[0]]} with {partners} are {_VERBS[change]}. Between {pair}, {example}."
+    elif len(group) > 1:
+        message = (
+            f"Relations between columns are {_VERBS[change]} in {len(group):,} pairs, among {len(positions):,} columns. "
+            f"The worst is {pair}: {example}."
+        )
+    elif change == "combination":
+        message = f"{pair} have combinations that one table never has: {example}."
+    else:
+        message = f"The relation between {pair} is {_VERBS[change]}: {example}."
+    kind = (
+        "combination"
+        if change == "combination" and len(group) == 1
+        else f"relation {change.replace('combination', 'changed')}"
+    )
+    # Pairs share rows and columns, so their evidence overlaps: each further pair counts for less.
+    size = sum(fault.size / rank for rank, fault in enumerate(group, 1))
+    return Finding(
+        kind, tuple(names[j] for j in positions), message, size, any(fault.serious for fault in group)
+    )
+
+
+def _example(original: Table, synthetic: Table, fault: PairFault) -> str:
+    schema = original.schema
+    if fault.correlations and fault.change != "combination" and {fault.a, fault.b} <= set(schema.ordered):
+        cell = schema.ordered.index(fault.a), schema.ordered.index(fault.b)
+        real, made = (pearson(table)[cell] for table in (original, synthetic))
+        before, after = fault.correlations
+        plain = abs(real - made) > abs(before - after) / 2 and (real * made < 0 or fault.change != "flipped")
+        name, (real, made) = ("correlation", (real, made)) if plain else ("rank correlation", (before, after))
+        if abs(real - made) >= 0.05:
+            return f"the {name} is {made:+.2f} in the synthetic table and {real:+.2f} in the original"
+    options = [
+        _conditional(original, synthetic, *order, fault.change)
+        for order in ((fault.a, fault.b), (fault.b, fault.a))
+    ]
+    return max(options)[1]
+
+
+def _conditional(
+    original: Table, synthetic: Table, given: int, target: int, change: str
+) -> tuple[float, str]:
+    """The clearest "where this, that" of a pair, and how clear it is."""
+    columns = original.schema.columns
+    starts, stops = spans_of(columns[given])
+    if change == "combination":
+        starts, stops = starts[stops - starts == 1], stops[stops - starts == 1]
+    grids = [table.counts.pair(given, target) for table in (original, synthetic)]
+    real, made = (span_sums(grid, starts, stops) for grid in grids)
+    # What the target does in every row says nothing about the relation.
+    overall = homogeneity(*(grid.sum(axis=0) for grid in grids)).statistic * real.sum(axis=1) / original.rows
+    strength = np.where(real.sum(axis=1) >= FEWEST_ROWS, homogeneity(real, made).statistic - overall, -np.inf)
+    if not np.isfinite(strength).any():
+        return -np.inf, "their joint distribution differs by more than chance"
+    best = int(np.argmax(strength))
+    clause, gap = sharpest(columns[target], real[best], made[best])
+    return strength[
+        best
+    ] * gap, f"where {Span(given, starts[best], stops[best]).text(columns[given])}, {clause}"

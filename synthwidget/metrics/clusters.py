@@ -1,0 +1,196 @@
+"""Cluster both tables together, and see whether each cluster draws on them evenly."""
+
+import warnings
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synthwidget.metrics.result import Result, empty_frame, too_few
+from synthwidget.tables import Chunk, Column, Schema, Table
+from synthwidget.threads import one_core
+
+_FIT_ROWS = 1500
+_MOST_CLUSTERS = 10
+_BLOCK = 20_000
+# A far outlier would otherwise buy a cluster of its own.
+_CLIP = 4.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Clusters(Result):
+    """k-means on both tables together.
+
+    Attributes
+    ----------
+    k : int
+        The number of clusters, at the elbow of `inertia` (a Series by k).
+    table : DataFrame
+        A line a cluster, largest first: `original` and `synthetic` rows, `original_share`, `synthetic_share`,
+        their `ratio`, and a `description`.
+    homogeneity, expected : float
+        The mean over clusters of the smaller share over the larger, and what an honest sample would score.
+    points : DataFrame
+        A 2-D map of the rows that were fitted: `x`, `y`, `cluster` and `table`.
+    """
+
+    k: float = np.nan
+    table: pd.DataFrame = empty_frame(
+        "original", "synthetic", "original_share", "synthetic_share", "ratio", "description"
+    )
+    homogeneity: float = np.nan
+    expected: float = np.nan
+    inertia: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
+    points: pd.DataFrame = empty_frame("x", "y", "cluster", "table")
+
+    def summary(self) -> str:
+        return f"homogeneity {self.homogeneity:.3f} over {self.k} clusters; an honest sample would score {self.expected:.3f}"
+
+
+def clusters(original: Table, synthetic: Table, seed: int) -> Clusters:
+    if reason := too_few(original.rows, synthetic.rows, 5):
+        return Clusters(reason=reason)
+    schema = original.schema
+    real, made = original.sample(_FIT_ROWS), synthetic.sample(_FIT_ROWS)
+    both = Chunk.concatenate([real, made])
+    design = _design(both, schema)
+    fits = _fits(design, min(_MOST_CLUSTERS, len(np.unique(both.hashes())), len(both) // 3), seed)
+    inertia = pd.Series(
+        [fit.inertia_ for fit in fits], index=pd.RangeIndex(1, len(fits) + 1, name="k"), dtype=float
+    )
+    centres = fits[elbow(inertia.to_numpy()) - 1].cluster_centers_
+
+    rows = np.array([table.reduce(partial(_sizes, schema, centres)) for table in (original, synthetic)])
+    shares = rows / rows.sum(axis=1, keepdims=True)
+    order = np.argsort(-shares.sum(axis=0), kind="stable")[: np.count_nonzero(rows.sum(axis=0))]
+    rows, shares = rows[:, order], shares[:, order]
+    members = _nearest(design, centres[order])
+    with np.errstate(divide="ignore"):
+        table = pd.DataFrame(
+            {
+                "original": rows[0],
+                "synthetic": rows[1],
+                "original_share": shares[0],
+                "synthetic_share": shares[1],
+                "ratio": shares[0] / shares[1],
+                "description": [_description(both, members == i, schema) for i in range(len(order))],
+            },
+            index=pd.RangeIndex(1, len(order) + 1, name="cluster"),
+        )
+    x, y = _flattened(design, fits[-1].cluster_centers_)
+    tables = np.repeat(["original", "synthetic"], [len(real), len(made)])
+    sampled = len(both) < original.rows + synthetic.rows
+    return Clusters(
+        k=len(order),
+        table=table,
+        homogeneity=float(_homogeneity(shares[0], shares[1])),
+        expected=_expected(rows, seed),
+        inertia=inertia,
+        points=pd.DataFrame({"x": x, "y": y, "cluster": members + 1, "table": tables}),
+        note=f"The centres come from {len(both):,} rows drawn at random; every row is counted."
+        if sampled
+        else None,
+    )
+
+
+def elbow(inertia: np.ndarray) -> int:
+    """The k at which the curve lies furthest below the straight line between its ends."""
+    if len(inertia) < 3:
+        return len(inertia)
+    return int(np.argmax((np.linspace(inertia[0], inertia[-1], len(inertia)) - inertia)[1:])) + 2
+
+
+def _design(chunk: Chunk, schema: Schema) -> Any:
+    """Scaled numbers and one-hot levels, with one entry for each cell. A missing number is a level too."""
+    from scipy import sparse
+
+    slots = np.empty((len(schema.columns), len(chunk)), dtype=np.int32)
+    entries = np.ones(slots.shape, dtype=np.float32)
+    width = 0
+    for j, column in enumerate(schema.columns):
+        if column.ordered:
+            missing = np.isnan(chunk.values[j])
+            slots[j] = width + missing
+            entries[j] = np.where(missing, 1, _scaled(chunk.values[j], column))
+        else:
+            slots[j] = chunk.codes[j].astype(np.int32) + width
+        width += 2 if column.ordered else len(column.levels)
+    starts = np.arange(0, slots.size + 1, len(slots), dtype=np.int32)
+    return sparse.csr_matrix((entries.T.ravel(), slots.T.ravel(), starts), shape=(len(chunk), width))
+
+
+def _scaled(values: np.ndarray, column: Column) -> np.ndarray:
+    return ((values - column.centre) / column.scale).clip(-_CLIP, _CLIP)
+
+
+def _fits(design: Any, most: int, seed: int) -> list[Any]:
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    points = design.toarray() if design.shape[1] < 2000 else design
+    with one_core(), warnings.catch_warnings():
+        # Rows that differ only beyond the clipping are one point, and leave a cluster empty; it is dropped later.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return [
+            KMeans(k, n_init=1, max_iter=40, random_state=seed % 2**32).fit(points)
+            for k in range(1, most + 1)
+        ]
+
+
+def _nearest(design: Any, centres: np.ndarray) -> np.ndarray:
+    return np.argmax(design @ centres.T - (centres**2).sum(axis=1) / 2, axis=1)
+
+
+def _sizes(schema: Schema, centres: np.ndarray, chunk: Chunk) -> np.ndarray:
+    sizes = np.zeros(len(centres), dtype=np.int64)
+    for start in range(0, len(chunk), _BLOCK):
+        design = _design(chunk.take(slice(start, start + _BLOCK)), schema)
+        sizes += np.bincount(_nearest(design, centres), minlength=len(centres))
+    return sizes
+
+
+def _homogeneity(real: np.ndarray, made: np.ndarray) -> np.ndarray:
+    return (np.minimum(real, made) / np.maximum(real, made)).mean(axis=-1)
+
+
+def _expected(rows: np.ndarray, seed: int) -> float:
+    pooled, (real_rows, made_rows) = rows.sum(axis=0), rows.sum(axis=1)
+    dealt = np.random.default_rng([seed, 12]).multivariate_hypergeometric(pooled, real_rows, size=1000)
+    return float(_homogeneity(dealt / real_rows, (pooled - dealt) / made_rows).mean())
+
+
+def _flattened(design: Any, centres: np.ndarray) -> np.ndarray:
+    """The rows on the plane along which the centres spread most."""
+    axes = np.linalg.svd(centres - centres.mean(axis=0), full_matrices=False)[2][:2]
+    flat = (design @ np.pad(axes, ((0, 2 - len(axes)), (0, 0))).T).T.astype(float)
+    return flat - flat.mean(axis=1, keepdims=True)
+
+
+def _description(both: Chunk, inside: np.ndarray, schema: Schema) -> str:
+    """The two or three things that most set a cluster apart, in words that are safe to share."""
+    marks = []
+    for column, values, codes in (
+        zip(schema.columns, both.values, both.codes, strict=True) if inside.any() else ()
+    ):
+        size = len(column.levels)
+        share = np.bincount(codes[inside], minlength=size) / inside.sum()
+        lift = share - np.bincount(codes, minlength=size) / len(codes)
+        for i, level in enumerate(column.levels):
+            if (level.role == "missing" or not column.ordered) and share[i] > 0.5:
+                marks.append(
+                    (
+                        2.5 * lift[i],
+                        f"{column.name} is {'missing' if level.role == 'missing' else level.public}",
+                    )
+                )
+        if column.ordered and not np.isnan(values[inside]).all():
+            scaled = _scaled(values, column)
+            shift = np.nanmean(scaled[inside]) - np.nanmean(scaled)
+            words = ("early", "late") if column.kind == "datetime" else ("low", "high")
+            marks.append((abs(shift), f"{words[int(shift > 0)]} {column.name}"))
+    return (
+        ", ".join(words for strength, words in sorted(marks, reverse=True)[:3] if strength > 0.3)
+        or "typical rows"
+    )

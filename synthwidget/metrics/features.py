@@ -1,0 +1,32 @@
+"""Rows as numbers for tree models."""
+
+import numpy as np
+
+from synthwidget.tables import Chunk, Schema
+
+_STEPS = 120
+
+
+def rank_marks(chunk: Chunk, schema: Schema) -> list[np.ndarray]:
+    """For each ordered column, values that divide these rows evenly; empty for categories."""
+    marks = []
+    for column, values in zip(schema.columns, chunk.values, strict=True):
+        present = np.sort(values[~np.isnan(values)]) if column.ordered else np.empty(0)
+        marks.append(
+            np.unique(present[np.linspace(0, len(present) - 1, min(_STEPS, len(present))).astype(int)])
+        )
+    return marks
+
+
+def tree_features(chunk: Chunk, schema: Schema, marks: list[np.ndarray]) -> np.ndarray:
+    """Levels for categories, and ranks for ordered columns, so that no scale or outlier matters.
+
+    A value equal to a mark ranks apart from those just beside it, and a missing one below all others.
+    """
+    features = np.asfortranarray(chunk.codes.T, dtype=np.float32)
+    for j in schema.ordered:
+        values = chunk.values[j]
+        above = np.searchsorted(marks[j], values)
+        ranks = 2 * above + (np.append(marks[j], np.nan)[above] == values)
+        features[:, j] = np.where(np.isnan(values), -len(marks[j]) - 1, ranks)
+    return features

@@ -1,0 +1,308 @@
+"""The Report: every result about one synthetic table, computed on first use."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from synthwidget import sharing, summary
+from synthwidget.display import Displayable
+from synthwidget.errors import InputError
+from synthwidget.findings import Finding, Verdict, all_findings, differences, verdict
+from synthwidget.findings.verdict import column_mismatches
+from synthwidget.memo import Memo
+from synthwidget.metrics.accuracy import Accuracy, accuracy
+from synthwidget.metrics.clusters import Clusters, clusters
+from synthwidget.metrics.correlation import Correlation, correlation
+from synthwidget.metrics.detection import Detection, detection
+from synthwidget.metrics.distributions import Bivariate, Density, bivariate, density, univariate
+from synthwidget.metrics.fidelity import Fidelity, fidelity
+from synthwidget.metrics.likelihood import Likelihood, likelihood
+from synthwidget.metrics.result import Result
+from synthwidget.metrics.similarity import Similarity, similarity
+from synthwidget.metrics.utility import Utility, utility
+from synthwidget.tables import Chunk, Schema, Table, prepare
+from synthwidget.tables.preparation import Prepared
+from synthwidget.tables.where import Where, alternatives, matching, matching_function, named, parse_where
+from synthwidget.threads import in_threads
+
+Kind = TypeVar("Kind", bound=Result)
+Filter = Where | Callable[[pd.DataFrame], Any]
+
+# Longest first, so that the cores finish together.
+_STEPS = (
+    "utility",
+    "likelihood",
+    "similarity",
+    "detection",
+    "differences",
+    "clusters",
+    "fidelity",
+    "accuracy",
+    "correlation",
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class _Differences(Result):
+    found: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Displayable):
+    """A synthetic table judged against the original. Make one with `compare`.
+
+    Each result is computed when first read, then kept. One that cannot be computed is NaN with a `.reason`.
+    In a notebook the Report shows as the widget; `print` gives a text summary.
+    """
+
+    original: Table
+    synthetic: Table
+    holdout: Table | None
+    targets: tuple[int, ...]
+    seed: int
+    mismatches: tuple[Finding, ...]
+    filters: tuple[Filter, ...] = ()
+    _memo: Memo = field(default_factory=Memo, init=False)
+
+    @property
+    def schema(self) -> Schema:
+        """The scored columns and their levels."""
+        return self.original.schema
+
+    @property
+    def rows(self) -> tuple[int, int]:
+        """The number of original and of synthetic rows."""
+        return self.original.rows, self.synthetic.rows
+
+    @property
+    def kept(self) -> tuple[float, float]:
+        """The share of each table that the filter keeps."""
+        return self.original.rows / self.original.whole.rows, self.synthetic.rows / self.synthetic.whole.rows
+
+    @property
+    def kinds(self) -> dict[Hashable, str]:
+        """Each column's kind: "numeric", "categorical", "datetime" or "identifier"."""
+        return dict(self.schema.kinds)
+
+    @property
+    def left_out(self) -> dict[Hashable, str]:
+        """Why each unscored column is not scored."""
+        return dict(self.schema.left_out)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was converted or skipped while the tables were read."""
+        return list(self.schema.notes)
+
+    @property
+    def lazy(self) -> bool:
+        """Whether a table is left to Dask, so that each filter reads it again."""
+        return self.original.parts.lazy or self.synthetic.parts.lazy
+
+    @property
+    def withheld(self) -> str | None:
+        """Why this subset is left out of anything saved, if it is."""
+        return sharing.withheld(self.original)
+
+    def filter(self, where: Filter) -> "Report":
+        """The Report of the rows that meet a `where`, or that a function from a frame to a boolean mask keeps."""
+        return filter_reports([self], where)[0]
+
+    def univariate(self, column: Hashable) -> pd.DataFrame:
+        """Row counts per level, in columns `original` and `synthetic`."""
+        return univariate(self.original, self.synthetic, self.schema.position(column))
+
+    def bivariate(self, a: Hashable, b: Hashable) -> Bivariate:
+        """Each table's grid of row counts, with a's levels down and b's across."""
+        return bivariate(self.original, self.synthetic, self.schema.position(a), self.schema.position(b))
+
+    def density(self, column: Hashable) -> Density:
+        """Smooth curves of a numeric or datetime column."""
+        return density(self.original, self.synthetic, self.schema.position(column))
+
+    @property
+    def fidelity(self) -> Fidelity:
+        """How alike each column and each pair are distributed."""
+        return self._result(Fidelity, fidelity)
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """Whether each pair is as strongly related as in the original."""
+        return self._result(Accuracy, accuracy)
+
+    @property
+    def correlation(self) -> Correlation:
+        """Pearson correlations in both tables, and their difference."""
+        return self._result(Correlation, correlation)
+
+    @property
+    def clusters(self) -> Clusters:
+        """Whether clusters of both tables draw on them evenly."""
+        return self._result(Clusters, clusters, self.seed)
+
+    @property
+    def utility(self) -> Utility:
+        """Whether models carry over between the tables."""
+        return self._result(Utility, utility, self.holdout, self.targets, self.seed)
+
+    def utility_for(self, target: Hashable | list[Hashable]) -> Utility:
+        """`utility` with more targets in its table. Models already trained are used again."""
+        return replace(self, targets=self.targets + _positions(target, self.schema)).utility
+
+    @property
+    def similarity(self) -> Similarity:
+        """How near synthetic rows are to real ones, and the copy test."""
+        return self._result(Similarity, similarity, self.holdout)
+
+    @property
+    def detection(self) -> Detection:
+        """How well a model tells the tables apart."""
+        return self._result(Detection, detection, self.seed)
+
+    @property
+    def likelihood(self) -> Likelihood:
+        """How probable each table's rows are under a model of the original."""
+        return self._result(Likelihood, partial(likelihood, self.schema), self.seed)
+
+    @property
+    def differences(self) -> list[Finding]:
+        """The findings that need no model or neighbour search, and so come quickly."""
+        return sorted([*self.mismatches, *self._differences.found], key=lambda finding: -finding.size)
+
+    @property
+    def _differences(self) -> _Differences:
+        return self._result(_Differences, lambda *tables: _Differences(found=tuple(differences(*tables))))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The few things to fix, worst first."""
+        self._compute(("similarity", "detection", "differences"))
+        return all_findings(self.differences, self.similarity, self.detection)
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the table is faithful, and whether it copies."""
+        return self._memo(
+            Verdict,
+            lambda: verdict(
+                self.findings, self.rows, self.fidelity, self.similarity, self._differences.reason
+            ),
+        )
+
+    def compute(self, *, progress: Callable[[str], object] | None = None) -> "Report":
+        """Compute every result now, on all cores. `progress` is told the name of each as it begins."""
+        self._compute(_STEPS, progress)
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every result as strict JSON, aggregates only."""
+        return summary.report_dict(self)
+
+    def __str__(self) -> str:
+        return summary.report_text(self)
+
+    def __repr__(self) -> str:
+        subset = "a subset" if self.filters else "{:,} original and {:,} synthetic rows".format(*self.rows)
+        return f"<Report of {subset}, {len(self.schema.columns):,} columns scored>"
+
+    def _compute(self, names: tuple[str, ...], progress: Callable[[str], object] | None = None) -> None:
+        def step(name: str) -> None:
+            if progress:
+                progress(name)
+            getattr(self, name)
+
+        # Small tables spend their time in Python, where threads only queue; Dask has workers of its own.
+        in_threads(step, names, worth_it=not self.lazy and sum(self.rows) > 4000)
+
+    def _result(self, kind: type[Kind], metric: Callable[..., Kind], *options: Any) -> Kind:
+        def guarded() -> Kind:
+            try:
+                return metric(self.original, self.synthetic, *options)
+            except InputError:
+                raise
+            except Exception as error:
+                # One failing metric costs its own result, not the report. An error's text may quote a value,
+                # so the reason, which is shared, gives only its type.
+                return kind(
+                    reason=f"It failed with {type(error).__name__}; the error is in this result's .failure.",
+                    failure=error,
+                )
+
+        return self._memo(kind, guarded)
+
+
+def filter_reports(reports: list[Report], where: Filter) -> list[Report]:
+    """Filter Reports that share an original, so that the filtered ones share theirs."""
+    first = reports[0]
+    mask: Callable[[Chunk], Any]
+    if callable(where) and not isinstance(where, Mapping):
+        mask = partial(matching_function, where, first.schema)
+    else:
+        mask = partial(matching, parse_where(where, first.schema))
+        where = named(where, first.schema)
+        if not where:
+            return reports
+    original, holdout = first.original.filter(mask), first.holdout and first.holdout.filter(mask)
+    return [
+        replace(
+            each,
+            original=original,
+            holdout=holdout,
+            synthetic=each.synthetic.filter(mask),
+            filters=(*each.filters, where),
+        )
+        for each in reports
+    ]
+
+
+def _positions(target: Any, schema: Schema) -> tuple[int, ...]:
+    if target is None:
+        return ()
+    several = isinstance(target, tuple) and target not in schema.names
+    return tuple(schema.position(name) for name in (target if several else alternatives(target)))
+
+
+def report_on(prepared: Prepared, table: str, target: Any, seed: int) -> Report:
+    """The Report of one of the prepared synthetic tables."""
+    tables = prepared.tables
+    mismatches = tuple(column_mismatches(prepared.lacking[table], prepared.extra[table]))
+    targets = _positions(target, prepared.schema)
+    return Report(tables["original"], tables[table], tables.get("holdout"), targets, int(seed), mismatches)
+
+
+def compare(
+    original: Any,
+    synthetic: Any,
+    *,
+    holdout: Any = None,
+    kinds: Mapping[Any, str] | None = None,
+    target: Any = None,
+    seed: int = 0,
+) -> Report:
+    """Judge a synthetic table against the original.
+
+    Parameters
+    ----------
+    original, synthetic : table
+        A pandas, Polars, Arrow or Dask frame, or the path of a CSV, TSV, Parquet or xlsx file.
+    holdout : table, optional
+        Real rows that the generator never saw. They sharpen the copy test and test the utility models.
+    kinds : dict, optional
+        Corrects a guess: column -> "numeric", "categorical", "datetime" or "identifier".
+    target : column or list of columns, optional
+        Columns to include in the utility table.
+    seed : int
+        The same input and seed give the same numbers.
+
+    Raises
+    ------
+    InputError
+        If a table or option cannot be used. The message names the cause and the mend.
+    """
+    tables = {"original": original, "synthetic": synthetic} | (
+        {} if holdout is None else {"holdout": holdout}
+    )
+    return report_on(prepare(tables, kinds, seed), "synthetic", target, seed)

@@ -1,0 +1,66 @@
+"""What may leave the notebook. Exports, JSON, the command line and saved widgets all go by these rules.
+
+They hold aggregates only: no row, no identifier or free text, no label that one to four real rows carry
+(see `Level.public`), no exact extreme value, and no subset of fewer than 20 original rows.
+"""
+
+import datetime
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synthwidget.tables import Column, Schema, Table
+from synthwidget.tables.schema import FEWEST_ROWS
+from synthwidget.tables.where import Where, alternatives, as_range, parse_where
+
+HIDDEN = "(hidden)"
+
+
+def withheld(original: Table) -> str | None:
+    """Why nothing about this subset may be shared, if that is so."""
+    if original.whole is original or original.rows >= FEWEST_ROWS:
+        return None
+    return f"This subset has fewer than {FEWEST_ROWS} original rows, so its figures could reveal them and are not shared."
+
+
+def public_where(where: Where, schema: Schema) -> dict[str, Any]:
+    """A `where` in its JSON form, with rare labels and exact extremes hidden."""
+    shown = {}
+    for name, entry in where.items():
+        parts = [_public_alternative(each, schema[name], schema) for each in alternatives(entry)]
+        shown[str(name)] = parts[0] if len(parts) == 1 else parts
+    return shown
+
+
+def _public_alternative(entry: Any, column: Column, schema: Schema) -> Any:
+    if (ends := as_range(entry)) is not None:
+        return {
+            key: _public_alternative(end, column, schema)
+            for key, end in zip(("min", "max"), ends, strict=True)
+        }
+    (condition,) = parse_where({column.name: entry}, schema)
+    secret = any(column.rare[label] for label in condition.labels)
+    secret |= any(low <= value <= high for low, high in condition.ranges for value in column.secrets)
+    return HIDDEN if secret else plain(entry)
+
+
+def plain(value: Any) -> Any:
+    """A value as strict JSON: no NaN or infinity, and only text for keys."""
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return np.where(np.isfinite(value), value, None).tolist()  # type: ignore[call-overload]
+    if isinstance(value, list | tuple | np.ndarray):
+        return [plain(each) for each in value]
+    if value is None or value is pd.NA or value is pd.NaT:
+        return None
+    if isinstance(value, datetime.date | datetime.timedelta | np.datetime64 | np.timedelta64):
+        return str(value)
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int) else str(value)
