@@ -26,21 +26,21 @@ function memoryStore(/** @type {State} */ state) {
 }
 
 /**
- * @param {{outline: Outline, subsets: Subset[], absent: Record<string, string>}} content
+ * @param {{outline: Outline, subsets: Subset[], pair_left_out: string}} content
  * @returns {Source}
  */
-function storedAnswers({ outline, subsets, absent }) {
+function storedAnswers({ outline, subsets, pair_left_out }) {
   const byKey = new Map(subsets.map((subset) => [canonical([subset.generator, subset.where]), subset]));
   const position = (/** @type {string} */ name) =>
     outline.columns.findIndex((column) => column.name === name);
   const find = (/** @type {Question} */ { view, generator = null, where, columns }) => {
     if (view === "outline") return outline;
     const subset = byKey.get(canonical([generator, where]));
-    if (!subset) return { reason: absent.subset };
+    if (!subset) return { reason: "This file holds that subgroup only for the table whose finding it is." };
     const { answers } = subset;
     if (!columns || !answers.pairs) return answers[view] ?? { reason: subset.absent };
     const pair = columns.map(position).sort((a, b) => a - b);
-    return answers.pairs[pair.join()] ?? { reason: absent.pair };
+    return answers.pairs[pair.join()] ?? { reason: pair_left_out };
   };
   return {
     live: false,

@@ -20,8 +20,10 @@ interface Outline {
   records: boolean;
   /** Whether a filter costs a pass over the files, and so waits for Apply. */
   lazy: boolean;
+  /** The filter that the Report came with, in words. */
+  base: string;
   bokeh: string;
-  subsets?: { name: string; where: Where }[];
+  subsets?: { name: string; where: Where; withheld: string | null }[];
 }
 
 interface Score {
@@ -37,6 +39,7 @@ interface Score {
 interface Finding {
   message: string;
   kind: string;
+  serious: boolean;
   columns: string[];
   where: Where;
   tab: string | null;

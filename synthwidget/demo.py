@@ -77,7 +77,8 @@ def _customers(rows: int, random: np.random.Generator) -> pd.DataFrame:
             "plan": np.array(["Basic", "Plus", "Premium"])[tier],
             "monthly_bill": ((22 + 17 * tier) * random.lognormal(0, 0.16, rows)).round(2),
             "payment": choose({"Card": 0.5, "Direct debit": 0.3, "Transfer": 0.16, "Cheque": 0.04}),
-            "joined": pd.Timestamp("2016-01-01") + pd.to_timedelta((3200 * random.beta(2.2, 1.5, rows)).round(), "D"),
+            "joined": pd.Timestamp("2016-01-01")
+            + pd.to_timedelta((3200 * random.beta(2.2, 1.5, rows)).round(), "D"),
             "support_calls": calls,
             "satisfaction": satisfaction.astype(int),
             "left": random.random(rows) < 0.08 + 0.03 * calls + 0.05 * (tier == 0),
@@ -111,7 +112,10 @@ async def _run_in_session(server: Any, path: Path) -> None:
     session = await server.session_manager.create_session(path=path.name, name=path.name, type="notebook")
     kernel = server.kernel_manager.get_kernel(session["kernel"]["id"])
     notebook = new_notebook(cells=[new_markdown_cell(_INTRODUCTION), new_code_cell(_CELL)])
-    notebook.metadata.kernelspec = {"name": kernel.kernel_name, "display_name": kernel.kernel_spec.display_name}
+    notebook.metadata.kernelspec = {
+        "name": kernel.kernel_name,
+        "display_name": kernel.kernel_spec.display_name,
+    }
     client = NotebookClient(notebook, km=kernel, store_widget_state=False)
     await client.async_execute()
     assert client.kc, "the client keeps its channels to a kernel that it does not own"

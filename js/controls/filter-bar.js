@@ -21,7 +21,6 @@ export class FilterBar {
     this.latest = new Latest(lifetime);
     this.chips = make("ul", { class: "sw-chips", "aria-label": "Conditions" });
     this.code = make("code", { class: "sw-code", title: "The same filter in Python" });
-    this.base = hint();
     this.adder = button("+ Add filter", () => this.editor.toggle(), { "aria-expanded": "false" });
     this.editor = new FilterEditor(
       context,
@@ -32,12 +31,16 @@ export class FilterBar {
     this.clear = button("Clear", () => this.#remove(Object.keys(this.#where())), { class: "sw-link" });
     this.apply = button("Apply", () => this.#applyDraft(), { class: "sw-button sw-primary" });
     this.subsets = outline.subsets ?? [];
-    const names = [...this.subsets.map(({ name }) => name), "Evidence for a finding"];
+    const names = [
+      ...this.subsets.map(({ name, withheld }) => (withheld ? `${name} (too few rows)` : name)),
+      "Evidence for a finding",
+    ];
     this.menu = menu("Subset", names, (index) => store.write({ where: this.subsets[index].where }));
     Object.assign(this.menu.select.options[this.subsets.length], { hidden: true, disabled: true });
+    const base = outline.base && hint(outline.base);
     const controls = source.live
-      ? [this.adder, this.base, this.chips, this.clear, this.apply]
-      : [this.menu.element, this.base, this.chips];
+      ? [this.adder, base, this.chips, this.clear, this.apply]
+      : [this.menu.element, base, this.chips];
     this.element = make(
       "div",
       { class: "sw-filters", role: "group", "aria-label": "Filter" },
@@ -56,11 +59,11 @@ export class FilterBar {
     this.#applied = applied;
     const subset = this.subsets.findIndex(({ where }) => canonical(where) === applied);
     this.menu.select.selectedIndex = subset < 0 ? this.subsets.length : subset;
+    this.menu.element.hidden = this.subsets.length < 2 && subset === 0;
     this.latest.run(canonical([state.generator, state.where]), async (signal) => {
       this.#drawChips();
-      const { code, base } = await asker(this.context.source, state, signal)("subset").catch(asReason);
+      const { code } = await asker(this.context.source, state, signal)("subset").catch(asReason);
       fill(this.code, code).hidden = !code;
-      fill(this.base, base).hidden = !base;
     });
   }
 

@@ -3,8 +3,15 @@
 import { asReason } from "../asking.js";
 import { fill, make } from "../dom.js";
 import { gridsScene } from "../plots/grids.js";
-import { ramp } from "./marks.js";
+import { barsScene, describeBars, selector } from "../plots/shares.js";
+import { ramp, swatch, TABLES } from "./marks.js";
 import { Picker } from "./picker.js";
+
+/** A column paired with itself is shown as its bars. */
+async function singleColumn(/** @type {Run} */ run, /** @type {string} */ name) {
+  const { columns } = await run.ask("distributions");
+  return columns.find((/** @type {{name: string}} */ column) => column.name === name);
+}
 
 export class PairView {
   /** @type {[string, string]} */
@@ -21,12 +28,7 @@ export class PairView {
     );
     this.chart = context.chart(["boxes", "texts"]);
     this.notice = make("p", { class: "sw-empty", hidden: true });
-    this.key = make(
-      "div",
-      "sw-key",
-      ramp("No rows", ["wash", "density"], "Most rows"),
-      ramp("Too few synthetic", ["original", "wash", "synthetic"], "Too many"),
-    );
+    this.key = make("div", "sw-key");
     const [first, second] = this.pickers.map((picker) => picker.element);
     const controls = make("div", "sw-controls sw-pair", first, "and", second);
     this.element = make("div", "sw-stack", controls, this.notice, this.chart.element, this.key);
@@ -35,17 +37,39 @@ export class PairView {
   /** The pair in the state, or else the worst one, which comes with the heatmap at no further request. */
   async fetch(/** @type {Run} */ run) {
     const columns = run.state.pair;
-    const pair = await (columns ? run.ask("pair", { columns }).catch(asReason) : run.ask("heatmap"));
-    this.columns = columns ?? pair.worst.columns;
-    return columns ? pair : pair.worst;
+    const worst = columns ? null : (await run.ask("heatmap")).worst;
+    const [a, b] = columns ?? worst.columns;
+    const answer =
+      a === b
+        ? await singleColumn(run, a)
+        : (worst ?? (await run.ask("pair", { columns: [a, b] }).catch(asReason)));
+    this.columns = [a, b];
+    return answer;
   }
 
-  /** @param {import("../plots/grids.js").Pair & {reason?: string}} pair */
+  /** @param {import("../plots/grids.js").Pair & {counts: Both<number[]>, reason?: string}} pair */
   async show(pair) {
     for (const [place, picker] of this.pickers.entries()) picker.set(this.columns[place]);
     fill(this.notice, pair.reason).hidden = !pair.reason;
     this.chart.element.hidden = this.key.hidden = Boolean(pair.reason);
     if (pair.reason) return;
+    const [a, b] = this.columns;
+    if (a === b) {
+      const column = this.context.column(a);
+      const height = Math.max(160, 18 * column.levels.length);
+      fill(
+        this.key,
+        TABLES.map((table) => swatch(table)),
+      );
+      return this.chart.show(describeBars(column, pair), (theme) =>
+        barsScene(column, pair, theme, height, selector(this.context, a)),
+      );
+    }
+    fill(
+      this.key,
+      ramp("No rows", ["wash", "density"], "Most rows"),
+      ramp("Too few synthetic", ["original", "wash", "synthetic"], "Too many"),
+    );
     const differing = pair.excess.flat().filter(Boolean).length;
     await this.chart.show(
       `2-D histograms of ${this.columns.join(" and ")} in both tables. ` +

@@ -125,7 +125,7 @@ export class Canvas {
       axis.formatter.args = { labels: new Map(ticks) };
       axis.ticker.ticks = ticks.map(([position]) => position);
       axis.setv({
-        major_label_orientation: dimension ? 0 : frame.slant,
+        major_label_orientation: dimension ? 0 : frame.slant === Math.PI / 2 ? "vertical" : frame.slant,
         major_label_text_color: theme.muted,
         major_label_text_font: theme.font,
       });

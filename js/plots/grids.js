@@ -2,6 +2,7 @@
 
 import { rowsOf } from "../format.js";
 import { blend } from "../theme.js";
+import { shortened } from "./frame.js";
 
 /** @import { Theme } from "../theme.js" */
 
@@ -36,6 +37,7 @@ export function gridsScene(pair, context) {
     const [across, down] = beside ? [fewer, 1 - fewer] : [1 - fewer, fewer];
     const rowHeight = beside ? Math.max(15, Math.min(44, 330 / sizes[down])) : 13;
     const heading = 24 / rowHeight;
+    const legend = 18 / rowHeight;
     const gutter = Math.min(1, sizes[across] / 8);
     /** @returns {Point} */
     const corner = (/** @type {number} */ panel) =>
@@ -97,12 +99,17 @@ export function gridsScene(pair, context) {
         }
       }
     }
+    const [downName, acrossName] = [down, across].map((side) =>
+      shortened(columns[side].name, width / 4, theme.font),
+    );
+    const text = `Down: ${downName}     Across: ${acrossName}`;
+    marks.texts.push({ x: 0, y: 0, y_offset: -8, text, text_align: "left", text_color: theme.muted });
     const [right, bottom] = [corner(2)[0] + sizes[across], corner(2)[1] + sizes[down]];
     return {
       ...marks,
-      height: bottom * rowHeight,
+      height: (bottom + legend) * rowHeight,
       x: { range: [0, right], ticks: xTicks, named: true, unit: 90 },
-      y: { range: [bottom, 0], ticks: yTicks.sort((a, b) => a[0] - b[0]) },
+      y: { range: [bottom, -legend], ticks: yTicks.sort((a, b) => a[0] - b[0]) },
     };
   };
 }

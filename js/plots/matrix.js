@@ -53,8 +53,8 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
         /** @type {[string, string]} */
         const pair = [columns[a], columns[b]];
         const box = { left: x + inset, right: x + 1 - inset, top: y + inset, bottom: y + 1 - inset };
-        // The square root lets a small real gap show, while no gap at all stays blank.
-        const strength = Math.sqrt((gaps[cell] ?? 0) / measure.full);
+        // The power lets a small real gap show, while no gap at all stays blank.
+        const strength = ((gaps[cell] ?? 0) / measure.full) ** 0.7;
         if (score != null) marks.boxes.push({ ...box, fill_color: blend(theme.wash, theme.fault, strength) });
         if (pair[0] === chosen[0] && pair[1] === chosen[1]) {
           outlines.push({ ...box, line_color: theme.ink, line_width: 2 });

@@ -6,11 +6,13 @@ import { roundTicks } from "./frame.js";
 
 /** @import { Theme } from "../theme.js" */
 
+/** @typedef {{counts: Both<number[]>, rows: Both<number>}} Counted */
+
 const THICKEST_BAR = 16;
 
 /**
  * @param {string} title
- * @param {{counts: Both<number[]>, rows: Both<number>}} data
+ * @param {Counted} data
  * @param {number} index
  * @param {string | false | undefined} action
  * @returns {Tip}
@@ -22,7 +24,7 @@ function countTip(title, { counts, rows }, index, action) {
 
 /**
  * @param {Column} column
- * @param {{counts: Both<number[]>, rows: Both<number>}} data
+ * @param {Counted} data
  * @param {Theme} theme
  * @param {number} height
  * @param {((entry: Entry) => void) | undefined} select
@@ -114,14 +116,23 @@ export function curvesScene(name, histogram, theme, height, select) {
 }
 
 /** A text alternative for two sets of counts: where they differ most. */
-export function widestGap(
-  /** @type {string[]} */ labels,
-  /** @type {{counts: Both<number[]>, rows: Both<number>}} */ { counts, rows },
-) {
+function widestGap(/** @type {string[]} */ labels, /** @type {Counted} */ { counts, rows }) {
   const [original, synthetic] = TABLES.map((table) => counts[table].map((each) => each / rows[table]));
   const gaps = original.map((share, index) => Math.abs(share - synthetic[index]));
   const widest = gaps.indexOf(Math.max(...gaps));
   return `The tables differ most at ${labels[widest]}: ${percent(original[widest])} of original rows and ${percent(synthetic[widest])} of synthetic rows.`;
+}
+
+export function describeBars(/** @type {Column} */ column, /** @type {Counted} */ data) {
+  return `Distribution of ${column.name}. ${widestGap(
+    column.levels.map(({ label }) => label),
+    data,
+  )}`;
+}
+
+/** What a click on a column's chart does, where a click can filter. */
+export function selector(/** @type {Context} */ { filter }, /** @type {string} */ name) {
+  return filter && ((/** @type {Entry} */ entry) => filter({ [name]: entry }));
 }
 
 /** Show a histogram that cannot be filtered on. */

@@ -20,32 +20,28 @@ export function clustersTab(/** @type {Context} */ context) {
   /** @type {number | null} */
   let chosen = null;
   let drawMaps = () => {};
+  const twins = TABLES.map((name, side) => make("div", "sw-card", swatch(name), maps[side].element));
   const element = make(
     "div",
-    "sw-stack",
+    "sw-halves",
     make(
       "div",
-      "sw-halves",
+      "sw-column",
       headline,
+      section("Share of each table in each cluster", "Choose a cluster to see it on the map.", listing),
+    ),
+    make(
+      "div",
+      "sw-column",
+      section(
+        "Map",
+        "Rows flattened so that alike ones lie close. The two maps should look the same.",
+        make("div", "sw-twins", twins),
+      ),
       section(
         "Number of clusters",
-        "Spread left inside the clusters as more are added. The bend decides.",
+        "The spread left inside the clusters as more are added. The bend decides.",
         elbow.element,
-      ),
-    ),
-    section(
-      "Share of each table in each cluster",
-      "Choose a cluster to see it on the map.",
-      tableKey(),
-      listing,
-    ),
-    section(
-      "Map",
-      "Rows flattened to two dimensions, so that alike rows lie close. The two maps should look the same.",
-      make(
-        "div",
-        "sw-twins",
-        TABLES.map((name, side) => make("div", "sw-card", swatch(name), maps[side].element)),
       ),
     ),
   );
@@ -73,12 +69,12 @@ export function clustersTab(/** @type {Context} */ context) {
         "aria-label": `Cluster ${index + 1}`,
       });
       const bars = TABLES.map((each) => bar(shares[each] / largest, each, percent(shares[each])));
-      return row([name, words, bars, ratio], { class: "sw-pickable", onclick: () => choose(index) });
+      return row([name, words, bars, make("span", "sw-name", ratio)], {
+        class: "sw-pickable",
+        onclick: () => choose(index),
+      });
     });
-    fill(
-      listing,
-      table("Clusters", ["Cluster", "What marks it", "Share of rows", "Original : synthetic"], rows),
-    );
+    fill(listing, table("Clusters", ["Cluster", "What marks it", tableKey(), "Ratio"], rows));
     const showMaps = () =>
       TABLES.map((name, side) =>
         maps[side].show(
@@ -154,7 +150,7 @@ function mapScene({ name, clusters, chosen, choose, density, points }, theme, wi
   const labels = clusters.flatMap(({ centre }, index) =>
     centre ? { x: centre[0], y: centre[1], index } : [],
   );
-  const height = Math.min(320, width * 0.75);
+  const height = Math.min(320, width * 0.9);
   // A number that would lie on another is left off, unless its cluster is the chosen one.
   const clear = labels
     .toSorted((a, b) => Number(b.index === chosen) - Number(a.index === chosen))

@@ -4,7 +4,7 @@ import { tableKey } from "../controls/marks.js";
 import { matches } from "../controls/picker.js";
 import { button, fill, hint, make, named } from "../dom.js";
 import { decimal } from "../format.js";
-import { barsScene, curvesScene, widestGap } from "../plots/shares.js";
+import { barsScene, curvesScene, describeBars, selector } from "../plots/shares.js";
 
 /**
  * @typedef {object} Distribution
@@ -15,7 +15,7 @@ import { barsScene, curvesScene, widestGap } from "../plots/shares.js";
  * @property {Both<number[]>} counts
  * @property {Both<number>} rows
  * @property {Histogram | null} histogram
- * @property {string} remark What the curves cannot show.
+ * @property {string[]} remarks What the curves cannot show.
  */
 
 // Charts are reused from page to page, since each new Bokeh plot takes some 30 ms.
@@ -102,7 +102,6 @@ function card(/** @type {Context} */ context) {
   const heading = make("div", "sw-figures");
   const remark = hint();
   const element = make("div", { class: "sw-card", hidden: true }, heading, chart.element, remark);
-  const { filter } = context;
 
   function show(
     /** @type {Distribution} */ data,
@@ -114,11 +113,10 @@ function card(/** @type {Context} */ context) {
     const figure = make(data.beyond ? "b" : "span", data.beyond ? "sw-beyond" : "", decimal(score));
     const expected = make("span", "sw-expected", `expected ${decimal(data.expected)}`);
     fill(heading, make("h2", {}, named(name)), score != null && make("span", {}, figure, expected));
-    fill(remark, data.remark).hidden = !data.remark;
+    fill(remark, data.remarks.join(" "));
     element.classList.toggle("sw-marked", marked);
-    const select = filter && ((/** @type {Entry} */ entry) => filter({ [name]: entry }));
-    const labels = column.levels.map(({ label }) => label);
-    return chart.show(`Distribution of ${name}. ${widestGap(labels, data)}`, (theme) =>
+    const select = selector(context, name);
+    return chart.show(describeBars(column, data), (theme) =>
       histogram
         ? curvesScene(name, histogram, theme, height(), select)
         : barsScene(column, data, theme, height(), select),

@@ -20,7 +20,7 @@ export function likelihoodTab(/** @type {Context} */ context) {
   });
   const element = make(
     "div",
-    "sw-stack",
+    "sw-column",
     make(
       "div",
       "sw-halves",

@@ -19,7 +19,7 @@ export function overviewTab(/** @type {Context} */ context) {
   const notes = make("div");
   const element = make(
     "div",
-    "sw-stack",
+    "sw-column",
     verdict,
     make(
       "div",
@@ -64,9 +64,7 @@ export function overviewTab(/** @type {Context} */ context) {
       const answer = await run.ask(view).catch(asReason);
       const failed = { name: capitalized(view), value: null, scale: [0, 1], reason: answer.reason };
       fill(slots[index], (answer.scores ?? [failed]).map(scoreCard));
-      remarks.push(
-        ...(answer.notes ?? []).map((/** @type {string} */ note) => `${capitalized(view)}: ${note}`),
-      );
+      remarks.push(...(answer.notes ?? []));
       fill(notes, notesSection(quick.left_out, remarks));
       if (view !== "verdict") continue;
       verdict.className = `sw-verdict ${verdictTone(answer)}`;
@@ -80,7 +78,15 @@ export function overviewTab(/** @type {Context} */ context) {
 }
 
 function findingCard(/** @type {Finding} */ finding, /** @type {Context} */ context) {
-  const words = [make("span", "sw-kind", finding.kind), make("span", {}, finding.message)];
+  const words = [
+    make(
+      "span",
+      `sw-kind ${finding.serious ? "sw-bad" : "sw-fair"}`,
+      finding.kind,
+      finding.serious ? " · serious" : " · small",
+    ),
+    make("span", {}, finding.message),
+  ];
   if (!finding.tab) return make("div", "sw-finding", words);
   const onclick = () => context.openEvidence(finding);
   return make(

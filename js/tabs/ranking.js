@@ -15,9 +15,10 @@ import { roundTicks, shortened, textWidth } from "../plots/frame.js";
  * @property {string} [verdict]
  * @property {string} [copying]
  * @property {number | null} [fidelity]
- * @property {number | null} [auc]
+ * @property {number | null} [expected]
+ * @property {number | null} [detection_auc]
  * @property {number | null} [utility]
- * @property {number | null} [copied]
+ * @property {number | null} [copied_share]
  */
 
 const HEADINGS = [
@@ -26,6 +27,7 @@ const HEADINGS = [
   "Verdict",
   "Copying",
   "Fidelity",
+  "Expected",
   "Detection AUC",
   "Utility",
   "Copied rows",
@@ -43,14 +45,14 @@ export function rankingTab(/** @type {Context} */ context) {
   );
   const element = make(
     "div",
-    "sw-stack",
+    "sw-column",
     section(
       "Leaderboard",
       "Best first. Copying outweighs fidelity, and tables that differ only by noise share a rank. Choose one to explore it.",
       board,
       hint(
-        "Fidelity is 1 when all shares match. Detection AUC is 0.5 when a model cannot tell the table from the original. " +
-          "Utility is 1 when models learn as much from it as from the original.",
+        "Fidelity is 1 when all shares match, and real rows would score the expected value. Detection AUC is 0.5 when a model cannot tell the table from the original. " +
+          "Utility is 100% when models learn as much from it as from the original.",
       ),
     ),
     plot,
@@ -67,8 +69,9 @@ export function rankingTab(/** @type {Context} */ context) {
           each.place ?? "…",
           each.verdict ? badge(each.verdict) : "…",
           each.copying ? badge(each.copying) : "…",
-          ...[each.fidelity, each.auc, each.utility].map((value) => figure(value, decimal)),
-          figure(each.copied, percent),
+          ...[each.fidelity, each.expected, each.detection_auc].map((value) => figure(value, decimal)),
+          figure(each.utility, percent),
+          figure(each.copied_share, percent),
         ],
         { "aria-current": each.name === current && "true" },
       ),
@@ -110,7 +113,9 @@ export function rankingTab(/** @type {Context} */ context) {
  */
 function tradeScene(standings, expected, open, theme, width) {
   const points = standings.flatMap((each) =>
-    each.fidelity == null || each.copied == null ? [] : { ...each, x: each.copied, y: each.fidelity },
+    each.fidelity == null || each.copied_share == null
+      ? []
+      : { ...each, x: each.copied_share, y: each.fidelity },
   );
   const right = Math.max(0.05, ...points.map(({ x }) => x));
   const lowest = Math.min(expected ?? 1, ...points.map(({ y }) => y), 0.95);

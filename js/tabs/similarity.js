@@ -1,6 +1,6 @@
 // Similarity: whether synthetic rows lie closer to real rows than real rows do to each other.
 
-import { badge, headlines, swatch } from "../controls/marks.js";
+import { headlines, swatch } from "../controls/marks.js";
 import { rowsOnRequest } from "../controls/rows-on-request.js";
 import { fill, hint, make, section } from "../dom.js";
 import { showHistogram } from "../plots/shares.js";
@@ -23,7 +23,7 @@ export function similarityTab(/** @type {Context} */ context) {
   );
   const element = make(
     "div",
-    "sw-stack",
+    "sw-column",
     headline,
     make(
       "div",
@@ -48,7 +48,6 @@ export function similarityTab(/** @type {Context} */ context) {
     ]);
     fill(
       copyTest,
-      make("div", "sw-badges", badge(data.copying, "Copying: ")),
       data.sentences.map((/** @type {string} */ sentence) => make("p", {}, sentence)),
       make("dl", "sw-facts", facts),
       hint("This test detects copied rows. It cannot show that a table protects the people in it."),

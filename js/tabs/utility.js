@@ -40,7 +40,7 @@ export function utilityTab(/** @type {Context} */ context) {
   const added = new Set();
   const element = make(
     "div",
-    "sw-stack",
+    "sw-column",
     headline,
     section(
       "Models",

@@ -1,0 +1,40 @@
+"""A `where` in its two forms: as Python has it, and as JSON carries it."""
+
+import datetime
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synthwidget.sharing import plain
+from synthwidget.tables import Column, Schema
+from synthwidget.tables.schema import SECONDS
+from synthwidget.tables.where import Where, alternatives, as_range, named
+
+
+def where_json(where: Where, schema: Schema) -> dict[str, Any]:
+    """Ranges become {"min": ..., "max": ...}. A masked level goes by its public label, since traits are saved."""
+    return {str(name): entry_json(entry, schema[name]) for name, entry in named(where, schema).items()}
+
+
+def entry_json(entry: Any, column: Column) -> Any:
+    if isinstance(entry, list):
+        return [entry_json(each, column) for each in alternatives(entry)]
+    text = _json(entry, column)
+    masked = (level for level in column.levels if level.masked and _json(level.where, column) == text)
+    return next((level.public for level in masked), text)
+
+
+def _json(entry: Any, column: Column) -> Any:
+    if ends := as_range(entry):
+        return {"min": _json(ends[0], column), "max": _json(ends[1], column)}
+    if column.unit and isinstance(entry, datetime.timedelta | np.timedelta64):
+        return pd.Timedelta(entry).total_seconds() / SECONDS[column.unit]
+    return plain(entry)
+
+
+def where_code(where: Where, schema: Schema) -> str:
+    """The Python that gives the same subset."""
+    conditions: dict[Hashable, Any] = named(where, schema)
+    return f"report.filter({conditions!r})" if conditions else ""
