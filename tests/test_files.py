@@ -230,3 +230,12 @@ def test_a_cell_merged_over_several_rows_belongs_to_each(tmp_path):
     book.active.merge_cells("A2:A3")
     book.save(tmp_path / "t.xlsx")
     assert rows_of(read_file(tmp_path / "t.xlsx")) == [["red", 1], ["red", 2], [None, 3]]
+
+
+def test_dates_before_1900_in_a_workbook(tmp_path):
+    days = [datetime.datetime(1850, 3, 4), datetime.datetime(1950, 3, 4)]
+    book = openpyxl.Workbook()
+    for row in [[], ["born", "wakes"], *([day, datetime.time(7, 30)] for day in days)]:
+        book.active.append([None, *row])
+    book.save(tmp_path / "t.xlsx")
+    assert rows_of(read_file(tmp_path / "t.xlsx")) == [[day, "07:30:00"] for day in days]

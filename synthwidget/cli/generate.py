@@ -1,8 +1,8 @@
 """synthwidget generate: fit the Synthesizer and write its rows."""
 
-import io
 from argparse import Namespace
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -52,10 +52,18 @@ def _writer(path: Path, rows: int) -> Callable[[pd.DataFrame, Path], None]:
 
 
 def _write_workbook(table: pd.DataFrame, file: Path) -> None:
-    # Spreadsheets have no time zones, and would otherwise take a label such as "=1+1" for a formula.
+    from openpyxl.utils.exceptions import IllegalCharacterError
+
+    # Spreadsheets have no time zones.
     zoned = table.select_dtypes("datetimetz")
     table = table.assign(**{name: zoned[name].dt.tz_convert(None) for name in zoned})
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    content = io.BytesIO()
-    table.to_excel(content, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
-    file.write_bytes(content.getvalue())
+    try:
+        with pd.ExcelWriter(file, engine="openpyxl") as writer:
+            table.to_excel(writer, index=False)
+            for cell in chain.from_iterable(writer.book.active.iter_rows()):
+                if isinstance(cell.value, str):
+                    cell.data_type = "s"  # so that a label such as "=1+1" is not run as a formula
+    except IllegalCharacterError:
+        raise InputError(
+            "A label holds a control character, which xlsx forbids. Write a .csv file."
+        ) from None

@@ -2,7 +2,7 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,9 +28,7 @@ def run(options: Namespace) -> int:
         raise InputError("-o and --json name the same file. Give each its own.")
 
     with progress() as step, _cluster(options.scheduler, inputs):
-        subject, reports = _judge(options, step)
-        for name, report in reports.items():
-            report.compute(progress=lambda what, name=name: step(f"{name}: {what}"))
+        subject = _judge(options, step).compute(progress=step)
         results = json.dumps(subject.to_dict(), indent=2, allow_nan=False) if options.json else ""
         step("Writing")
         if options.output:
@@ -39,15 +37,15 @@ def run(options: Namespace) -> int:
             with whole_file(json_file) as temporary:
                 temporary.write_text(results + "\n", encoding="utf-8")
         summary = results if options.json == "-" else str(subject)
-        shortfalls = _shortfalls(reports, options.require) if options.require else []
+        shortfalls = _shortfalls(subject, options.require) if options.require else []
     say(summary)
     for shortfall in shortfalls:
         complain(shortfall)
     return NOT_MET if shortfalls else 0
 
 
-def _judge(options: Namespace, step: Callable[[str], None]) -> tuple[Any, dict[str, Any]]:
-    """The Report or Ranking that was asked for, and the Report of each synthetic table."""
+def _judge(options: Namespace, step: Callable[[str], None]) -> "sw.Report | sw.Ranking":
+    """The Report or Ranking that was asked for."""
 
     def read(path: str) -> Any:
         step(f"Reading {Path(path).name}")
@@ -56,32 +54,32 @@ def _judge(options: Namespace, step: Callable[[str], None]) -> tuple[Any, dict[s
     paths = _named(options.synthetic)
     original = read(options.original)
     tables = {name: read(path) for name, path in paths.items()}
-    settings = {
+    settings: dict[str, Any] = {
         "holdout": None if options.holdout is None else read(options.holdout),
         "kinds": dict(options.kind),
         "target": options.target,
         "seed": options.seed,
     }
     step("Preparing columns")
-    ranked = len(tables) > 1
-    subject: Any = (
-        sw.rank(original, tables, **settings)
-        if ranked
-        else sw.compare(original, *tables.values(), **settings)
-    )
+    if len(tables) > 1:
+        return _filtered(sw.rank(original, tables, **settings), options.where)
+    return _filtered(sw.compare(original, *tables.values(), **settings), options.where)
 
-    def reports() -> dict[str, Any]:
-        return {name: subject[name] if ranked else subject for name in tables}
 
-    if options.where:
-        whole = next(iter(reports().values()))
-        where = parse_conditions(options.where, whole.kinds)
-        subject = subject.filter(where)
-        if mistyped := unknown_labels(where, whole.schema):
-            raise InputError(f"--where: {mistyped[0]}")
-        if reason := next(iter(reports().values())).withheld:
-            raise InputError(f"--where: {reason}")
-    return subject, reports()
+def _filtered(subject: "sw.Report | sw.Ranking", conditions: Sequence[str]) -> "sw.Report | sw.Ranking":
+    first = next(iter(_reports(subject).values()))
+    where = parse_conditions(conditions, first.kinds)
+    subset = subject.filter(where)
+    # An empty subset would otherwise pass for a result.
+    if problem := next(iter(unknown_labels(where, first.schema)), subset.withheld):
+        raise InputError(f"--where: {problem}")
+    return subset
+
+
+def _reports(subject: "sw.Report | sw.Ranking") -> "dict[str, sw.Report]":
+    if isinstance(subject, sw.Report):
+        return {"The synthetic table": subject}
+    return {name: subject[name] for name in subject}
 
 
 def _named(paths: Sequence[str]) -> dict[str, str]:
@@ -95,10 +93,10 @@ def _named(paths: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _shortfalls(reports: Mapping[str, Any], required: str) -> list[str]:
+def _shortfalls(subject: "sw.Report | sw.Ranking", required: str) -> list[str]:
     return [
         f"{name} fails --require {required} (fidelity: {verdict.fidelity}; copying: {verdict.copying})."
-        for name, report in reports.items()
+        for name, report in _reports(subject).items()
         if (verdict := report.verdict).fidelity not in _GOOD_ENOUGH[required]
         or verdict.copying != "none found"
     ]

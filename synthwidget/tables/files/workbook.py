@@ -1,7 +1,9 @@
 """Read the table in a spreadsheet."""
 
 import datetime
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -20,6 +22,8 @@ def read_workbook(file: Path) -> pd.DataFrame:
         ]
         sheet = _choose(workbook, names)
     rows = sheet.to_python(skip_empty_area=False)
+    if file.suffix.lower() in (".xlsx", ".xlsm") and any(datetime.time in map(type, row) for row in rows):
+        _restore_early_dates(rows, file, sheet.name)
     head = [[_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
     number = find_header(head)
     # A cell merged down several rows shows its value beside each of them, but stores it once.
@@ -51,6 +55,18 @@ def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     if not narrow:
         raise InputError("it is empty.")
     return max(narrow, key=lambda sheet: sheet.height)
+
+
+def _restore_early_dates(rows: list[list[Any]], file: Path, sheet: str) -> None:
+    """The fast reader gives a date before 1900 as a bare time of day. A slower one tells the two apart."""
+    import openpyxl
+
+    with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
+        exact = workbook[sheet].iter_rows(1, len(rows), 1, len(rows[0]), values_only=True)
+        for row, cells in zip(rows, exact, strict=False):
+            row[:] = [
+                new if isinstance(old, datetime.time) else old for old, new in zip(row, cells, strict=True)
+            ]
 
 
 def _text(cell: object) -> str:

@@ -109,7 +109,7 @@ def _day_of_month(seconds: np.ndarray) -> np.ndarray:
 
 
 def _earliest_year(column: Hashable, name: str, tables: Mapping[str, Dates]) -> int:
-    """Where the century of two-digit years starts: around those of a table that writes them in full."""
+    """Where the century of two-digit years starts: around those of a table that has them in full."""
     short = {other: matches(each.cells.texts, SHORT_YEAR) & each.readable for other, each in tables.items()}
     full = [each.known for other, each in tables.items() if len(each.known) and not short[other].any()]
     if not short[name].any() or not full:

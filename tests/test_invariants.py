@@ -1,0 +1,173 @@
+"""Properties that hold for any table, checked on seeded frames of mixed types."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import synthwidget as sw
+
+RESULTS = {
+    "accuracy": "median",
+    "fidelity": "mean",
+    "correlation": "difference",
+    "clusters": "homogeneity",
+    "utility": "table",
+    "similarity": "s_max",
+    "detection": "auc",
+    "likelihood": "synthetic",
+}
+START = pd.Timestamp("2020-01-01")
+MAKERS = {
+    "normal": lambda random, n: random.normal(size=n),
+    "skewed": lambda random, n: np.round(random.lognormal(5, 3, n), 2),
+    "spike": lambda random, n: random.integers(1, 5000, n) * (random.random(n) < 0.2),
+    "small": lambda random, n: random.integers(-2, 4, n).astype("int8"),
+    "tiny": lambda random, n: random.normal(size=n) * 1e-12,
+    "constant": lambda random, n: np.full(n, 7.0),
+    "flag": lambda random, n: random.random(n) < 0.3,
+    "label": lambda random, n: random.choice(["a", "NA", "<b>", "é ", "(other)"], n),
+    "one label": lambda random, n: np.full(n, "same"),
+    "long tail": lambda random, n: [f"city {each}" for each in random.zipf(1.4, n) % 60],
+    "category": lambda random, n: pd.Categorical(random.choice(["x", "y"], n), ["y", "unused", "x"]),
+    "day": lambda random, n: START + pd.to_timedelta(random.integers(0, 400, n), unit="D"),
+    "instant": lambda random, n: pd.to_datetime(random.integers(0, 2e9, n), unit="s", utc=True),
+    "duration": lambda random, n: pd.to_timedelta(random.integers(0, 9000, n), unit="s"),
+    "number as text": lambda random, n: [f"{each:.2f}".replace(".", ",") for each in random.random(n) * 90],
+    "date as text": lambda random, n: MAKERS["day"](random, n).strftime("%d %b %Y"),
+    "key": lambda random, n: [f"k{each:x}" for each in random.integers(0, 2**60, n)],
+}
+
+
+def tables_of(seed):
+    """An original and a synthetic table, whose columns, sizes and gaps depend on the seed."""
+    random = np.random.default_rng(seed)
+    # Consecutive seeds walk through the makers, so a few seeds use them all.
+    names = [list(MAKERS)[(4 * seed + step) % len(MAKERS)] for step in range(4)]
+    names += list(random.choice(list(MAKERS), random.integers(0, 3)))
+    gaps = random.choice([0, 0, 0.1, 0.7], len(names))
+
+    def table(rows):
+        columns = [pd.Series(MAKERS[name](random, rows)) for name in names]
+        kept = [column.mask(random.random(rows) < gap) for column, gap in zip(columns, gaps, strict=True)]
+        return pd.DataFrame({f"{name} {n}": kept[n] for n, name in enumerate(names)})
+
+    return table(random.choice([30, 150, 400])), table(random.choice([8, 100, 500]))
+
+
+def check_whole_report(report, folder):
+    """Each result is a value or a reason, no reason is a crash, and every output can be made."""
+    for name, headline in RESULTS.items():
+        result = getattr(report, name)
+        value = getattr(result, headline)
+        assert str(result)
+        if result.reason is None:
+            assert np.size(value) and not np.all(pd.isna(value)), name
+        else:
+            assert result.failure is None, f"{name}: {result.failure!r}"
+    assert report.verdict.fidelity in ("indistinguishable", "close", "poor", "not assessed")
+    assert report.verdict.copying in ("none found", "found", "not assessed")
+    assert all(finding.message for finding in report.findings)
+    assert str(report)
+    assert json.loads(json.dumps(report.to_dict(), allow_nan=False))["format"] == 1
+    if not report.withheld:
+        report.to_html(folder / "report.html")
+        assert (folder / "report.html").stat().st_size
+
+
+def scores(report, names):
+    return np.stack([each.matrix.loc[names, names].to_numpy() for each in (report.fidelity, report.accuracy)])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_table_gives_a_whole_report_and_is_left_unchanged(seed, tmp_path):
+    tables = tables_of(seed)
+    check_whole_report(sw.compare(*tables), tmp_path)
+    for table, untouched in zip(tables, tables_of(seed), strict=True):
+        pd.testing.assert_frame_equal(table, untouched)
+
+
+@pytest.mark.parametrize("rows", [(1, 1), (1, 50), (2, 2), (50, 1), (2, 1), (50, 2)])
+def test_one_or_two_rows_give_values_or_reasons(rows, tmp_path):
+    random = np.random.default_rng(sum(rows))
+    tables = [pd.DataFrame({name: make(random, n) for name, make in MAKERS.items()}) for n in rows]
+    check_whole_report(sw.compare(*tables), tmp_path)
+
+
+@pytest.mark.parametrize("rows", [(0, 0), (0, 25), (25, 0), (1, 1), (25, 1), (2, 2), (1, 25)])
+def test_a_filter_that_keeps_almost_nothing_gives_values_or_reasons(rows, tmp_path):
+    tables = [
+        pd.concat([table] * 4, ignore_index=True).assign(kept=lambda table, n=n: table.index < n)
+        for table, n in zip(tables_of(sum(rows)), rows, strict=True)
+    ]
+    report = sw.compare(*tables).filter({"kept": True})
+    assert report.rows == rows
+    check_whole_report(report, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_copy_has_fidelity_one(seed):
+    original, _ = tables_of(seed)
+    report = sw.compare(original, original.sample(frac=1, random_state=seed))
+    assert report.fidelity.mean == pytest.approx(1)
+    assert report.similarity.exact_copies == len(original)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_labels_that_all_differ_have_fidelity_zero(seed):
+    random = np.random.default_rng(seed)
+    tables = [pd.DataFrame(random.choice(list(labels), (60, seed + 1))) for labels in ("abcd", "wxyz")]
+    assert sw.compare(*tables).fidelity.mean == pytest.approx(0, abs=1e-7)
+
+
+CHANGES = {
+    "index": lambda table: table.set_axis(["same"] * len(table)),
+    "row order": lambda table: table.sample(frac=1, random_state=0),
+    "column order": lambda table: table.iloc[:, ::-1],
+    "nullable": lambda table: table.convert_dtypes(),
+    "arrow": lambda table: table.convert_dtypes(dtype_backend="pyarrow"),
+    "objects": lambda table: table.astype(object),
+    "polars": pl.from_pandas,
+}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_scores_ignore_order_names_and_backend(seed):
+    tables = tables_of(seed)
+    report = sw.compare(*tables)
+    names = list(report.fidelity.matrix)
+    expected = scores(report, names)
+    for what, change in CHANGES.items():
+        for changed in ((change(tables[0]), tables[1]), (tables[0], change(tables[1]))):
+            np.testing.assert_allclose(scores(sw.compare(*changed), names), expected, atol=1e-7, err_msg=what)
+    numbers = {name: -n for n, name in enumerate(tables[0])}
+    renamed = sw.compare(*(table.rename(columns=numbers) for table in tables))
+    np.testing.assert_allclose(scores(renamed, [numbers[name] for name in names]), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_level_counts_add_up_under_any_filter(seed):
+    random = np.random.default_rng(seed)
+    whole = report = sw.compare(*tables_of(seed))
+    columns = whole.schema.columns
+    for column in random.choice(columns, 2):
+        before, place = report.univariate(column.name), random.integers(len(column.levels))
+        report = report.filter({column.name: column.levels[place].where})
+        assert report.rows == tuple(before.iloc[place])
+        for each in columns:
+            assert tuple(report.univariate(each.name).sum()) == report.rows
+            assert report.univariate(each.name).index.equals(whole.univariate(each.name).index)
+        grids = report.bivariate(columns[0].name, columns[-1].name)
+        assert (grids.original.to_numpy().sum(), grids.synthetic.to_numpy().sum()) == report.rows
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_changing_the_tables_afterwards_does_not_change_the_report(seed):
+    tables = tables_of(seed)
+    report = sw.compare(*tables)
+    for table in tables:
+        for place in range(table.shape[1]):
+            table.iloc[1:, place] = table.iloc[0, place]
+    assert report.to_dict() == sw.compare(*tables_of(seed)).to_dict()
