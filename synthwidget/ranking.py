@@ -11,7 +11,7 @@ from synthwidget.errors import InputError, suggestion
 from synthwidget.memo import Memo
 from synthwidget.report import Filter, Report, filter_reports, report_on
 from synthwidget.sharing import plain
-from synthwidget.summary import FORMAT
+from synthwidget.summary import FORMAT, ranking_text
 from synthwidget.tables import prepare
 from synthwidget.threads import in_threads
 
@@ -79,7 +79,7 @@ class Ranking(Displayable):
         return {"format": FORMAT, "withheld": self.withheld, "table": table, "reports": reports}
 
     def __str__(self) -> str:
-        return self.withheld or self.table.drop(columns="tied").round(3).to_string()
+        return self.withheld or ranking_text(self.table, self[self.names[0]].schema)
 
     def __repr__(self) -> str:
         return f"<Ranking of {', '.join(self._reports)}>"
@@ -87,7 +87,8 @@ class Ranking(Displayable):
     def _leaderboard(self) -> pd.DataFrame:
         reports = list(self._reports.values())
         lines = pd.DataFrame(
-            in_threads(_line, reports, not reports[0].lazy), index=pd.Index(self.names, name="name")
+            in_threads(leaderboard_line, reports, not reports[0].lazy),
+            index=pd.Index(self.names, name="name"),
         )
         lines["group"] = 3 * (lines["copying"] == "found") + lines["verdict"].map(_GRADES)
         lines = lines.sort_values(["group", "gap"], kind="stable")
@@ -104,7 +105,8 @@ class Ranking(Displayable):
         return lines.drop(columns=["group", "error"])
 
 
-def _line(report: Report) -> dict[str, Any]:
+def leaderboard_line(report: Report) -> dict[str, Any]:
+    """One table's figures, before it is placed among the others."""
     return {
         "verdict": report.verdict.fidelity,
         "copying": report.verdict.copying,

@@ -10,6 +10,7 @@ import pandas as pd
 
 from synthwidget.metrics.result import Result
 from synthwidget.sharing import plain, public_where
+from synthwidget.tables import Schema
 
 if TYPE_CHECKING:
     from synthwidget.report import Report
@@ -128,15 +129,21 @@ def report_text(report: "Report") -> str:
         f"{name:<15}" + (result.reason or f"{score:.3f}  {honest:.3f}")
         for name, result, score, honest in scores
     ]
-    sections = {
-        "Findings": [finding.message for finding in report.findings],
-        "Left out": [f"{name}: {reason}" for name, reason in report.schema.left_out.items()],
-        "Notes": report.schema.notes,
-    }
-    for title, entries in sections.items():
-        if entries:
-            lines += ["", title, *(line for entry in entries for line in _wrapped(entry, "- "))]
-    return "\n".join(lines)
+    lines += _section("Findings", [finding.message for finding in report.findings])
+    return "\n".join(lines + _schema_sections(report.schema))
+
+
+def ranking_text(table: pd.DataFrame, schema: Schema) -> str:
+    return "\n".join([table.drop(columns="tied").round(3).to_string(), *_schema_sections(schema)])
+
+
+def _schema_sections(schema: Schema) -> list[str]:
+    left_out = [f"{name}: {reason}" for name, reason in schema.left_out.items()]
+    return _section("Left out", left_out) + _section("Notes", list(schema.notes))
+
+
+def _section(title: str, entries: list[str]) -> list[str]:
+    return ["", title, *(line for entry in entries for line in _wrapped(entry, "- "))] if entries else []
 
 
 def _wrapped(text: str, bullet: str) -> list[str]:

@@ -9,7 +9,7 @@ from synthwidget.findings.columns import column_finding, level_evidence
 from synthwidget.findings.evidence import proportions
 from synthwidget.findings.finding import Finding
 from synthwidget.findings.pairs import PairFault, pair_faults
-from synthwidget.findings.relations import group_pairs, relation_finding
+from synthwidget.findings.relations import group_pairs, group_size, hub_of, relation_finding
 from synthwidget.findings.search import Lead, Rows, Search
 from synthwidget.findings.subgroups import choose_subgroups, subgroup_findings
 from synthwidget.findings.wording import listing
@@ -67,9 +67,10 @@ def _rivals(width: int, columns: dict[int, Finding], pairs: list[PairFault]) -> 
     for group in group_pairs(pairs):
         for pair in group:
             # A subgroup's fault shows in its pair as well, so it needs only half the pair's evidence.
-            own = pair.size * (1.0 if pair.change == "flipped" and len(group) > 1 else 0.5)
-            shared = group[0].size / 2 if pair.change == group[0].change == "lost" else 0
-            rivals[pair.a, pair.b] = rivals[pair.b, pair.a] = max(own, shared)
+            shared = group[0].size if pair.change == group[0].change == "lost" else pair.size
+            rivals[pair.a, pair.b] = rivals[pair.b, pair.a] = max(rivals[pair.a, pair.b], shared / 2)
+        if (hub := hub_of(group)) is not None:
+            rivals[hub] = rivals[:, hub] = np.maximum(rivals[hub], 0.6 * group_size(group))
     for j, finding in columns.items():
         rivals[:, j] = np.maximum(rivals[:, j], finding.size)
         rivals[j] = np.maximum(rivals[j], finding.size / 2)

@@ -96,7 +96,7 @@ def _out_of_range(
     log_p = special.betaln(real_rows + made_rows - outside + 1, outside) - special.betaln(
         made_rows - outside + 1, outside
     )
-    log_p = -log_p + np.log1p(outside * real_rows / (real_rows + made_rows))
+    log_p += np.log1p(outside * real_rows / (real_rows + made_rows))
     if log_p >= np.log(alarm):
         return None
     lowest, highest = ("earliest", "latest") if column.kind == "datetime" else ("lowest", "highest")

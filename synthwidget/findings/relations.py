@@ -27,7 +27,29 @@ _SINGLES = 3
 def group_pairs(faults: list[PairFault]) -> list[list[PairFault]]:
     """Pairs that look like one cause: those around one column, or all of them when no few columns explain them."""
     flipped = [fault for fault in faults if fault.change == "flipped"]
-    return _grouped(flipped, 2) + _grouped([fault for fault in faults if fault.change != "flipped"], 3)
+    groups = _grouped(flipped, 2)
+    rest = [fault for fault in faults if fault.change != "flipped"]
+    for group in groups:
+        # A column turned upside down also changes its relations with categories, which have no sign to flip.
+        if (hub := hub_of(group)) is not None and group[0].size > max(
+            (f.size for f in rest if hub in (f.a, f.b)), default=0
+        ) / 4:
+            group += [fault for fault in rest if hub in (fault.a, fault.b)]
+            rest = [fault for fault in rest if hub not in (fault.a, fault.b)]
+    return groups + _grouped(rest, 3)
+
+
+def hub_of(group: list[PairFault]) -> int | None:
+    """The column that is in every pair of a group of several."""
+    common = set.intersection(*({fault.a, fault.b} for fault in group))
+    return common.pop() if len(common) == 1 else None
+
+
+def group_size(group: list[PairFault]) -> float:
+    # Pairs share rows and columns, so their evidence overlaps: each further pair counts for less.
+    return sum(
+        size / rank for rank, size in enumerate(sorted((fault.size for fault in group), reverse=True), 1)
+    )
 
 
 def _grouped(faults: list[PairFault], spokes: int) -> list[list[PairFault]]:
@@ -53,13 +75,15 @@ def relation_finding(original: Table, synthetic: Table, group: list[PairFault]) 
     weights: Counter[str] = Counter()
     for fault in group:
         weights[fault.change] += round(fault.size)
-    change = weights.most_common(1)[0][0]
+    change = "flipped" if worst.change == "flipped" else weights.most_common(1)[0][0]
     positions = list(dict.fromkeys(j for fault in group for j in (fault.a, fault.b)))
-    hubs = [j for j in positions if all(j in (fault.a, fault.b) for fault in group)]
+    hub = hub_of(group)
     pair, example = f"{names[worst.a]} and {names[worst.b]}", _example(original, synthetic, worst)
-    if len(group) > 1 and hubs:
-        partners = listing([names[j] for j in positions if j != hubs[0]])
-        message = f"The relations of {names[hubs[0]]} with {partners} are {_VERBS[change]}. Between {pair}, {example}."
+    if hub is not None:
+        partners = listing([names[j] for j in positions if j != hub])
+        message = (
+            f"The relations of {names[hub]} with {partners} are {_VERBS[change]}. Between {pair}, {example}."
+        )
     elif len(group) > 1:
         message = (
             f"Relations between columns are {_VERBS[change]} in {len(group):,} pairs, among {len(positions):,} columns. "
@@ -74,11 +98,8 @@ def relation_finding(original: Table, synthetic: Table, group: list[PairFault]) 
         if change == "combination" and len(group) == 1
         else f"relation {change.replace('combination', 'changed')}"
     )
-    # Pairs share rows and columns, so their evidence overlaps: each further pair counts for less.
-    size = sum(fault.size / rank for rank, fault in enumerate(group, 1))
-    return Finding(
-        kind, tuple(names[j] for j in positions), message, size, any(fault.serious for fault in group)
-    )
+    serious = any(fault.serious for fault in group)
+    return Finding(kind, tuple(names[j] for j in positions), message, group_size(group), serious)
 
 
 def _example(original: Table, synthetic: Table, fault: PairFault) -> str:

@@ -99,7 +99,11 @@ def _widened(search: Search, rows: Rows, lead: Lead) -> Lead:
         rest = [mine & ~theirs for mine, theirs in zip(outer, inner, strict=True)]
         if search.is_real(wider) and outer[0].mean() <= LARGEST_SUBGROUP[1] and _concentrated(rows, wider):
             p = min(float(rows.evidence(lead.target, rest).p), _misfit(search, rows.where(rest), lead.target))
-            options += [wider] if p < _ALSO_WRONG or wider.size + _SECOND_CONDITION > lead.size else []
+            # The fewer rows a condition keeps out, the less they can show, and the less is lost by dropping it.
+            doubt = np.interp(
+                inner[0].sum() / outer[0].sum(), [0.55, 0.7, 0.8, 0.88], [0.005, 0.05, 0.3, 1.01]
+            )
+            options += [wider] if p < doubt or wider.size + _SECOND_CONDITION > lead.size else []
     return max(options, key=lambda wider: wider.size, default=lead)
 
 

@@ -68,11 +68,13 @@ class Look:
 
     @property
     def sure_excess(self) -> float:
-        """The excess less two standard errors, so that the noisiest look is not the one believed."""
+        """The excess less three standard errors, so that the noisiest look is not the one believed."""
         variance = sum(
             (rate.hits + 1) * rate.clumping / max(rate.rows, 1) ** 2 for rate in (self.synthetic, self.honest)
         )
-        return self.excess - 2 * float(np.sqrt(variance)) * (1 - self.excess)
+        return self.excess - 3 * float(np.sqrt(variance)) * (1 - self.excess) / max(
+            1 - self.honest.share, 1e-12
+        )
 
 
 @dataclass(frozen=True, eq=False)

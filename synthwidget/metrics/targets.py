@@ -30,7 +30,7 @@ class Target:
         """What is to be predicted for each row; NaN where it is missing."""
         values = chunk.values[self.position]
         if self.task == "regression":
-            return (values - column.centre) / column.scale
+            return ((values - column.centre) / column.scale).clip(-1e100, 1e100)  # squares must not overflow
         return np.where(column.is_missing(values), np.nan, chunk.codes[self.position])
 
 

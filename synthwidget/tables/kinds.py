@@ -16,6 +16,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|ssn|iban|phone|telephone|e?-?mail)([\W_](number|no))?$)|[a-z]I[dD]$"
 )
 _ID_TEXT = r"[^@\s]+@[^@\s]+\.\w+|https?://\S+|[0-9a-fA-F-]{24,}"
+_SERIAL = r"[A-Za-z]{0,4}[-_]?\d{6,}[A-Za-z]?"
 
 
 def infer_kind(name: Hashable, profile: Profile, reading: Reading) -> Kind:
@@ -63,6 +64,8 @@ def _texts_identify(name: Hashable, profile: Profile) -> bool:
         return False
     share = distinct / profile.present
     if share > 0.8 or _named_like_one(name, profile) or examples.str.fullmatch(_ID_TEXT).mean() > 0.9:
+        return True
+    if distinct >= 5 * _ENOUGH and examples.str.fullmatch(_SERIAL).mean() > 0.9:
         return True
     is_prose = share > 0.2 and examples.str.count(" ").mean() >= 4
     return bool(is_prose)

@@ -8,6 +8,8 @@ from synthwidget.tables.chunk import Chunk
 from synthwidget.tables.schema import Column, Schema
 
 _BLOCK = 1 << 17
+# Beyond this, squares would overflow.
+_HUGE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class Moments:
             block = np.array([chunk.values[j][start : start + step] for j in schema.ordered])
             block -= centres
             block /= scales
+            block.clip(-_HUGE, _HUGE, out=block)
             missing = np.isnan(block)
             if missing.any():
                 block[missing] = 0
