@@ -48,6 +48,7 @@ FORMS = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
+    "padded names": HEADER.replace(",", " ,") + " \n" + BODY,
     "no last line end": CLEAN.rstrip(),
     "blank rows": "\n" + CLEAN.replace("\n009", "\n\n  \n,,,\n009") + ",,,\n,,,\n\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),

@@ -299,9 +299,10 @@ def test_instants_are_compared_in_utc():
         assert report.similarity.exact_copies == 200
 
 
-def test_durations_are_numbers_with_a_unit():
+@pytest.mark.parametrize("dtypes", [("m8[ns]", "m8[s]"), ("m8[s]", str), (str, "m8[s]"), (str, str)])
+def test_durations_are_numbers_with_a_unit(dtypes):
     table = pd.DataFrame({"wait": pd.to_timedelta(np.arange(200) % 40, unit="h")})
-    report = sw.compare(table, table.astype("timedelta64[s]"))
+    report = sw.compare(*map(table.astype, dtypes))
     assert report.kinds == {"wait": "numeric"}
     assert report.fidelity.mean == pytest.approx(1)
     assert all("hours" in label for label in report.univariate("wait").index)

@@ -83,6 +83,7 @@ def test_numbers_are_read(texts, values):
         ["12 Oak 2020", "3 Elm 1999"],
         ["1,2", "1,2,3", "2,3,4", "1"],
         ["May", "June"],
+        ["1:50", "1:20", "16:9"],
     ],
 )
 def test_labels_and_codes_stay_text(texts):
@@ -246,3 +247,18 @@ def test_numbers_survive_a_round_trip(decimal, thousands, seed):
     spelling = spell(x=texts)["x"]["original"]
     np.testing.assert_array_equal(spelling.parse(pd.Index(texts)), values)
     assert spelling.write(np.append(values, NAN)).tolist() == [*texts, None]
+
+
+@pytest.mark.parametrize(
+    ("texts", "forced"),
+    [
+        (["0 days 02:30:00", "3 days 00:00:01.500000", "-1 days +23:00:00"], None),
+        (["07:30:00", "123:00:59", "-00:00:05"], None),
+        (["3 days", "12 days"], "duration"),
+    ],
+)
+def test_durations_agree_with_pandas(texts, forced):
+    spelling = spell({"x": forced}, x=texts)["x"]["original"]
+    values = spelling.parse(pd.Index([*texts, "?", ""]))
+    np.testing.assert_array_equal(values, [*pd.to_timedelta(texts).total_seconds(), NAN, NAN])
+    assert spelling.write(values).tolist() == [*texts, None, None]

@@ -89,9 +89,10 @@ def tidy(body: pd.DataFrame, above: Sequence[Sequence[str]], header: Sequence[st
         notes.append("Dropped the last row, which holds totals.")
 
     table = body[places].reset_index(drop=True)
-    table.columns = pd.Index(
-        [names[place] if names[place].strip() else f"Unnamed: {place}" for place in places]
-    )
+    typed = [names[place] if names[place].strip() else f"Unnamed: {place}" for place in places]
+    # Padding is kept only where it is all that tells two columns apart.
+    trimmed = [name.strip() for name in typed]
+    table.columns = pd.Index(trimmed if len(set(trimmed)) == len(set(typed)) else typed)
     table.attrs = {"notes": notes}
     return table
 

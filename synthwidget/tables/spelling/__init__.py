@@ -1,4 +1,4 @@
-"""Recognise numbers and dates that arrive as text, however each table spells them."""
+"""Recognise numbers, dates and durations that arrive as text, however each table spells them."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from synthwidget.tables.spelling.cells import Cells, Spelling
+from synthwidget.tables.spelling.durations import infer_durations
 from synthwidget.tables.spelling.infer_dates import read_dates, settle_dates
 from synthwidget.tables.spelling.infer_numbers import read_numbers, settle_numbers
 
@@ -22,7 +23,8 @@ def infer_spellings(
     texts
         For each column and each table, the original first: row counts, indexed by distinct text.
     forced
-        Columns already known to be ``"numeric"`` or ``"datetime"``. They get a spelling in every table.
+        Columns already known to be ``"numeric"``, ``"datetime"`` or ``"duration"``. They get a spelling
+        in every table.
 
     Returns
     -------
@@ -36,12 +38,16 @@ def infer_spellings(
         If a text has two readings and nothing in any table decides between them.
     """
     numbers, dates = {}, {}
+    spellings: dict[Hashable, Mapping[str, Spelling]] = {}
     for column, counts in texts.items():
         kind = (forced or {}).get(column)
         tables = {name: Cells.of(each) for name, each in counts.items()}
-        if kind != "numeric" and (as_dates := read_dates(tables, forced=kind == "datetime")):
+        if kind != "datetime" and (as_durations := infer_durations(tables, forced=kind == "duration")):
+            spellings[column] = as_durations
+        elif kind != "numeric" and (as_dates := read_dates(tables, forced=kind == "datetime")):
             dates[column] = as_dates
         elif as_numbers := read_numbers(tables, forced=kind == "numeric"):
             numbers[column] = as_numbers
-    spellings: dict[Hashable, Mapping[str, Spelling]] = {**settle_numbers(numbers), **settle_dates(dates)}
+    spellings.update(settle_numbers(numbers))
+    spellings.update(settle_dates(dates))
     return {column: dict(spellings[column]) for column in texts if column in spellings}

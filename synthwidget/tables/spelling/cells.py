@@ -1,5 +1,6 @@
 """The distinct texts of a column, made ready for reading as numbers or dates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -37,7 +38,7 @@ class Spelling(Protocol):
     kind: ClassVar[str]
 
     def parse(self, texts: pd.Index) -> np.ndarray:
-        """Each text as a float, or NaN if it cannot be read. A date is its UTC seconds since 1970."""
+        """Each text as a float, or NaN if unreadable. Dates (since 1970, UTC) and durations are seconds."""
 
     def write(self, values: np.ndarray) -> np.ndarray:
         """Each value as text in this spelling, or None for NaN."""
@@ -57,6 +58,12 @@ def trimmed(texts: pd.Index) -> pa.Array:
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts match the pattern from start to end."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+
+
+def write_each(values: np.ndarray, write: Callable[[float], str]) -> np.ndarray:
+    """The text of each value, or None for NaN. Each distinct value is written once."""
+    distinct, places = np.unique(np.asarray(values, "float64"), return_inverse=True)
+    return np.array([None if value != value else write(value) for value in distinct.tolist()], object)[places]
 
 
 @dataclass(frozen=True)

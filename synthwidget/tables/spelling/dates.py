@@ -1,5 +1,6 @@
 """Dates as text: ISO 8601, day or month first, month names, clock times and offsets."""
 
+import datetime
 import re
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -9,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthwidget.tables.spelling.cells import Cells, matches, trimmed
+from synthwidget.tables.rounding import DAY
+from synthwidget.tables.spelling.cells import Cells, matches, trimmed, write_each
 from synthwidget.tables.spelling.numbers import NumberSpelling
 
-DAY = 86_400
+_EPOCH = datetime.datetime(1970, 1, 1)
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
 _MONTH_NUMBERS = {"sept": 9} | {
@@ -112,14 +114,10 @@ class DateSpelling:
         return np.where((hour <= 24) & (minute < 60) & (second <= 60), instants, np.nan)
 
     def write(self, values: np.ndarray) -> np.ndarray:
-        distinct, places = np.unique(np.asarray(values, "float64"), return_inverse=True)
-        known = np.isfinite(distinct)
-        moments = np.round((distinct[known] + self.offset) * 1e6).astype("int64").astype("datetime64[us]")
-        texts = np.full(len(distinct), None, object)
-        texts[known] = [self._write(*pair) for pair in zip(moments.tolist(), distinct[known], strict=True)]
-        return texts[places]
+        return write_each(values, self._write)
 
-    def _write(self, moment: pd.Timestamp, seconds: float) -> str:
+    def _write(self, seconds: float) -> str:
+        moment = _EPOCH + datetime.timedelta(seconds=seconds + self.offset)
         return self.template.format(
             year=moment.year,
             short_year=moment.year % 100,

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from synthwidget.errors import InputError
+from synthwidget.tables.rounding import DAY
 from synthwidget.tables.spelling.cells import Cells, matches
 from synthwidget.tables.spelling.dates import (
-    DAY,
     EITHER_ORDER,
     SHORT_YEAR,
     DateSpelling,
@@ -118,7 +118,7 @@ def _earliest_year(column: Hashable, name: str, tables: Mapping[str, Dates]) -> 
     if high - low >= 100:
         raise InputError(
             f"Column {column!r} of the {name} table is ambiguous: "
-            f"{tables[name].cells.take(short[name]).example()!r} has a two-digit year, and the column's dates "
-            f"span more than a century. Write the years in full."
+            f"{tables[name].cells.take(short[name]).example()!r} has a two-digit year, and the "
+            "column's dates span more than a century. Write the years in full."
         )
     return int((low + high + 1) // 2 - 50)

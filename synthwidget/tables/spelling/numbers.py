@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synthwidget.tables.spelling.cells import Cells, matches, trimmed
+from synthwidget.tables.spelling.cells import Cells, matches, trimmed, write_each
 
 _PLAIN = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF) ?"
@@ -68,12 +68,9 @@ class NumberSpelling:
         return values
 
     def write(self, values: np.ndarray) -> np.ndarray:
-        distinct, places = np.unique(np.asarray(values, "float64"), return_inverse=True)
-        return np.array([self._write(value) for value in distinct.tolist()], object)[places]
+        return write_each(values, self._write)
 
-    def _write(self, value: float) -> str | None:
-        if value != value:
-            return None
+    def _write(self, value: float) -> str:
         digits = f"{abs(value):,.{self.places}f}" if self.places is not None else ""
         if not digits or float(digits.replace(",", "")) != abs(value):
             digits = f"{abs(value):,}".removesuffix(".0")
