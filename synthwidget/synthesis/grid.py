@@ -1,0 +1,91 @@
+"""The values that a column's rounding allows, numbered by whole units."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+
+import numpy as np
+import pandas as pd
+
+from synthwidget.tables.cells import as_dates
+from synthwidget.tables.rounding import DAY
+
+_MOST_DECIMALS = 9
+# Unrounded numbers lie on a grid too, one so fine that every float of everyday size is a point of it.
+FINEST = 2.0**-100
+# Fewer dates than this could all be weekdays by chance.
+_FEWEST_WEEKDAYS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The values `(origin + step * unit) / scale`."""
+
+    origin: float = 0.0
+    step: float = 1.0
+    scale: float = 1.0
+
+    @property
+    def continuous(self) -> bool:
+        return self.step < 1
+
+    def to_units(self, values: np.ndarray) -> np.ndarray:
+        """The nearest point of the grid."""
+        return np.rint((values * self.scale - self.origin) / self.step)
+
+    def to_values(self, units: np.ndarray) -> np.ndarray:
+        return (units * self.step + self.origin) / self.scale
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Calendar(Grid):
+    """Instants at uneven steps, such as weekdays or the ends of months. Beyond them the steps are even."""
+
+    points: np.ndarray
+
+    def to_units(self, values: np.ndarray) -> np.ndarray:
+        beyond = values - np.clip(values, self.points[0], self.points[-1])
+        return np.rint(np.interp(values, self.points, np.arange(len(self.points))) + beyond / self.step)
+
+    def to_values(self, units: np.ndarray) -> np.ndarray:
+        beyond = units - np.clip(units, 0, len(self.points) - 1)
+        return np.interp(units, np.arange(len(self.points)), self.points) + beyond * self.step
+
+
+def number_grid(values: np.ndarray) -> Grid:
+    """The coarsest even grid that holds all of these values."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if not len(distinct):
+        return Grid()
+    largest = np.abs(distinct).max()
+    for scale in 10.0 ** np.arange(_MOST_DECIMALS + 1):
+        # Past 13 digits, any float passes for a rounded one.
+        if largest >= (2.0**53 if scale == 1 else 1e13 / scale):
+            break
+        whole = np.rint(distinct * scale)
+        if np.all(np.abs(distinct * scale - whole) <= 4e-15 * np.abs(whole)):
+            # A few values share a large divisor by chance, and would leave nothing new between them.
+            offset = whole[0] if len(whole) >= 8 else 0
+            step = float(max(1, np.gcd.reduce((whole - offset).astype(np.int64)))) if len(whole) > 2 else 1.0
+            return Grid(float(offset % step), step, float(scale))
+    _, exponent = np.frexp(largest)
+    return Grid(step=FINEST) if exponent < 800 else Grid(step=0.5, scale=FINEST**3)
+
+
+def date_grid(seconds: np.ndarray, zone: tzinfo | None = None) -> Grid:
+    """As `number_grid`, but midnights in `zone`, weekdays, and first or last days of a period stay so."""
+    distinct, even = np.unique(seconds[~np.isnan(seconds)]), number_grid(seconds)
+    if not len(distinct):
+        return even
+    local = pd.DatetimeIndex(as_dates(distinct)).tz_localize("UTC").tz_convert(zone).tz_localize(None)
+    if not local.is_normalized:
+        return even
+    days = pd.date_range(local[0], local[-1], freq="D", unit="s")
+    marks = [f"is_{period}_{end}" for period in ("year", "quarter", "month") for end in ("start", "end")]
+    kept = next((getattr(days, mark) for mark in marks if getattr(local, mark).all()), None)
+    if kept is None:
+        if even.step > DAY and len(distinct) >= 8:
+            return even
+        weekdays = len(distinct) >= _FEWEST_WEEKDAYS and local.dayofweek.max() < 5
+        kept = days.dayofweek < (5 if weekdays else 7)
+    midnights = days[kept].tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
+    return Calendar(step=DAY, points=midnights.asi8.astype(float))

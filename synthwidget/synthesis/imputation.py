@@ -1,0 +1,46 @@
+"""Fills missing cells, one column after another, from whatever else each row holds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from synthwidget.synthesis.allowed import anything
+from synthwidget.synthesis.chain import Step
+from synthwidget.synthesis.conditional import FULL, fit_conditional
+from synthwidget.synthesis.nodes import UNKNOWN
+from synthwidget.synthesis.training import Training, encode
+
+# Rows get separate models by which of a column's closest relatives they have.
+_RELATIVES = 3
+# Boosting would compound the random turns that trees take at an unknown predictor.
+_EFFORT = replace(FULL, rounds=0)
+
+
+def fill(
+    training: Training, order: list[int], values: np.ndarray, random: np.random.Generator, step: Step
+) -> np.ndarray:
+    """A copy of `values` with every missing cell of the columns in `order` drawn."""
+    values = values.copy()
+    codes = np.where(np.isnan(values), UNKNOWN, encode(values, training.axes[: len(values)])).astype(np.uint8)
+    for target in order:
+        axis, rows = training.axes[target], np.flatnonzero(np.isnan(values[target]))
+        if len(rows) and len(axis.distinct):
+            known = ~np.isnan(training.values[target])
+            examples = training if known.all() else training.take(known)
+            others = examples.closest(target, [column for column in order if column != target])
+            patterns = 2 ** np.arange(len(others[:_RELATIVES])) @ np.isnan(
+                values[np.ix_(others[:_RELATIVES], rows)]
+            )
+            for pattern in np.unique(patterns):
+                alike = rows[patterns == pattern]
+                gaps = np.isnan(values[:, alike]).mean(axis=1)
+                given = [column for column in others if gaps[column] < 1]
+                model = fit_conditional(
+                    examples, target, given, _EFFORT, random, np.flatnonzero(gaps).tolist()
+                )
+                values[target, alike] = model.draw(
+                    values[:, alike], codes[:, alike], anything(axis, missing=False), random
+                )
+            codes[target] = axis.coder(values[target])
+        step()
+    return values
