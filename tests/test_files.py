@@ -234,7 +234,7 @@ def test_a_cell_merged_over_several_rows_belongs_to_each(tmp_path):
 
 
 def test_dates_before_1900_in_a_workbook(tmp_path):
-    days = [datetime.datetime(1850, 3, 4), datetime.datetime(1950, 3, 4)]
+    days = [datetime.datetime(1850, 3, 4), datetime.datetime(1899, 12, 31), datetime.datetime(1950, 3, 4)]
     book = openpyxl.Workbook()
     for row in [[], ["born", "wakes"], *([day, datetime.time(7, 30)] for day in days)]:
         book.active.append([None, *row])

@@ -11,6 +11,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from synthwidget.errors import InputError
 from synthwidget.tables.files.layout import HEAD_ROWS, find_header, tidy
 
+_DAY_ZERO = datetime.date(1899, 12, 31)
+
 
 def read_workbook(file: Path) -> pd.DataFrame:
     """The table on the first visible sheet that has one."""
@@ -74,6 +76,11 @@ def _text(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
+def _dated(cell: object) -> object:
+    # Among dates, a bare time is on the spreadsheet's day zero.
+    return datetime.datetime.combine(_DAY_ZERO, cell) if isinstance(cell, datetime.time) else cell
+
+
 def _typed(column: pd.Series) -> pd.Series:
     """A column of one type keeps it. A mixed one becomes text, to be read as it would be from a CSV file."""
     types = set(map(type, column.dropna()))
@@ -83,8 +90,8 @@ def _typed(column: pd.Series) -> pd.Series:
         return numbers.astype("int64") if whole else numbers
     if types == {bool}:
         return column.astype("boolean" if column.hasnans else "bool")
-    if types <= {datetime.date, datetime.datetime}:
-        return column.astype("datetime64[us]")
+    if types != {datetime.time} and types <= {datetime.date, datetime.datetime, datetime.time}:
+        return column.map(_dated).astype("datetime64[us]")
     if types == {datetime.timedelta}:
         return column.astype("timedelta64[us]")
     return column.map(_text, na_action="ignore").astype("string[pyarrow]")
