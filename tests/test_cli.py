@@ -12,6 +12,7 @@ import pytest
 
 import synthwidget as sw
 from synthwidget.cli import main
+from synthwidget.tables.files import read_file
 
 
 def people(seed, rows=300):
@@ -124,7 +125,7 @@ def test_nothing_printed_singles_out_a_row(run):
         ("report real.csv good.csv --seed -1", "whole number"),
         ("report real.csv good.csv --where team=rose", "Did you mean 'rosé'"),
         ("report real.csv good.csv --where age=18 -o out.html", "fewer than 20"),
-        ("report real.csv good.csv --scheduler tcp://127.0.0.1:1", "folder of Parquet"),
+        ("report real.csv good.csv --scheduler unused", "folder of Parquet"),
         ("generate real.csv -n 5 -o real.csv", "one of the inputs"),
         ("generate real.csv -n 5 -o out.html", "which format"),
         ("generate real.csv -n 2000000 -o out.xlsx", "at most 1,048,575"),
@@ -273,3 +274,19 @@ def test_generate_repeats_itself_for_a_seed(run):
         run(f"generate real.csv -n 20 -o out.csv.gz --seed {seed}")
         contents.append(Path("out.csv.gz").read_bytes())
     assert contents[0] == contents[1] != contents[2]
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.xlsx"])
+def test_generate_gives_spelled_columns_their_types_where_the_format_has_them(run, name):
+    table = people(0).assign(
+        joined=pd.to_datetime(people(0)["joined"]).dt.strftime("%d.%m.%Y"),
+        remote=["TRUE", "FALSE", "FALSE"] * 100,
+        zip=["01234", "90210"] * 150,
+    )
+    table.to_csv("real.csv", index=False, sep=";", decimal=",")
+    assert run(f"generate real.csv -n 30 -o {name}")[0] == 0
+    made = read_file(name)
+    assert "".join(dtype.kind for dtype in made.dtypes) == "iffOMbO"
+    assert made["height"].between(130, 210).all()
+    assert made["joined"].between("2020", "2023").all()
+    assert set(made["zip"]) == {"01234", "90210"}

@@ -90,8 +90,9 @@ def test_labels_and_codes_stay_text(texts):
     assert spell(x=texts) == {}
 
 
-def test_codes_in_either_table_keep_both_as_text():
-    assert spell(x=(["1234", "90210"], ["01234", "90210"])) == {}
+def test_the_original_decides_whether_digits_are_codes():
+    assert spell(x=(["01234", "90210"], ["1234", "90210"])) == {}
+    assert set(spell(x=(["1234", "90210"], ["01234", "90210", "500USD"]))["x"]) == set(NAMES)
 
 
 def test_different_units_are_not_compared_as_numbers():
@@ -132,6 +133,7 @@ def test_other_columns_and_tables_settle_a_decimal_mark(texts, other, beside, va
         (["03/04/2021", "05/06/2021"], ["01/02/2021"], "'03/04/2021' may have the day or the month first"),
         (["03/04/2021"], ["2021-03-25", "2021-07-04", "2021-01-03"], "year-month-day"),
         (["13/04/2021", "14/04/2021", "04/15/2021", "04/16/2021"], None, "'04/15/2021'.*'13/04/2021'"),
+        ([f"25/12/{year:02}" for year in range(100)], None, "'25/12/00' has a two-digit year"),
         (["25/12/34", "26/12/81"], ["1860-01-01", "1999-01-01"], "'25/12/34' has a two-digit year"),
     ],
 )
@@ -144,6 +146,7 @@ def test_a_true_ambiguity_names_the_value(texts, other, message):
     ("text", "instant"),
     [
         ("2021-03-25", "2021-03-25"),
+        ("2021年3月5日", "2021-03-05"),
         ("2021/3/5", "2021-03-05"),
         ("2021-03-25T10:30", "2021-03-25 10:30"),
         ("2021-03-25 10:30:15.250", "2021-03-25 10:30:15.25"),
@@ -262,3 +265,11 @@ def test_durations_agree_with_pandas(texts, forced):
     values = spelling.parse(pd.Index([*texts, "?", ""]))
     np.testing.assert_array_equal(values, [*pd.to_timedelta(texts).total_seconds(), NAN, NAN])
     assert spelling.write(values).tolist() == [*texts, None, None]
+
+
+@pytest.mark.parametrize(("first", "last"), [(1934, 2005), (1950, 1980), (1985, 2024), (2019, 2021)])
+def test_two_digit_years_stay_in_order(first, last):
+    years = range(first, last + 1)
+    assert read([f"25/12/{year % 100:02}" for year in years]).tolist() == seconds(
+        *(f"{year}-12-25" for year in years)
+    )

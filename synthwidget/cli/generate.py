@@ -4,34 +4,63 @@ from argparse import Namespace
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 import synthwidget as sw
 from synthwidget.cli.conditions import parse_conditions
 from synthwidget.cli.terminal import progress, say
 from synthwidget.errors import InputError
 from synthwidget.output import check_destination, whole_file
+from synthwidget.tables import prepare
+from synthwidget.tables.cells import LARGEST_EXACT, as_dates
 from synthwidget.tables.files import OPENERS, read_file
+from synthwidget.tables.reading import Reading
+from synthwidget.tables.where import parse_where
 
 _SHEET_ROWS = 1_048_575
 
 
 def run(options: Namespace) -> int:
-    check_destination(options.output, [options.original])
-    write = _writer(Path(options.output), options.rows)
+    output = Path(options.output)
+    check_destination(output, [options.original])
+    write = _writer(output, options.rows)
     with progress() as step:
-        step("Reading")
-        original = read_file(options.original)
-        step("Fitting")
-        model = sw.Synthesizer(seed=options.seed, kinds=dict(options.kind)).fit(original)
-        step("Drawing rows")
-        rows = model.sample(options.rows, where=parse_conditions(options.where, model.kinds))
+        step(f"Reading {Path(options.original).name}")
+        original, kinds = read_file(options.original), dict(options.kind)
+        # Mistakes in the options come to light here, before the long fit.
+        prepared = prepare({"original": original}, kinds)
+        where = parse_conditions(options.where, prepared.schema.kinds)
+        parse_where(where, prepared.schema)
+
+        model = sw.Synthesizer(seed=options.seed, kinds=kinds, progress=step).fit(original)
+        rows = model.sample(options.rows, where=where)
+        if output.suffix.lower() in (".parquet", ".xlsx"):
+            for name, reading in prepared.readings["original"].items():
+                if is_string_dtype(original[name].dtype):
+                    rows[name] = _typed(rows[name], reading)
         step("Writing")
-        with whole_file(options.output) as temporary:
+        with whole_file(output) as temporary:
             write(rows, temporary)
-    say("\n".join([*original.attrs["notes"], f"Wrote {len(rows):,} rows to {options.output}."]))
+    say("\n".join([f"Wrote {len(rows):,} rows to {options.output}.", *model.notes]))
     return 0
+
+
+def _typed(texts: pd.Series, reading: Reading) -> Any:
+    """Text that stands for numbers, dates or truth values as those, for the formats that have types."""
+    if reading.boolean:
+        return texts.astype("string").str.lower().isin(["true", "1"]).astype("boolean").mask(texts.isna())
+    if reading.spelling is None:
+        return texts
+    values = reading.spelling.parse(pd.Index(texts))
+    if reading.spelling.kind == "datetime":
+        return as_dates(values)
+    if reading.spelling.kind == "duration":
+        return pd.to_timedelta(values, unit="s")
+    whole = (values % 1 == 0) & (abs(values) < LARGEST_EXACT)
+    return values.astype("int64") if whole.all() else values
 
 
 def _writer(path: Path, rows: int) -> Callable[[pd.DataFrame, Path], None]:

@@ -37,13 +37,28 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         (number for number in filled if not _is_title(rows[number], filled[number], used, width)), first
     )
     names = [rows[header][place].strip() for place in filled[header]]
+    check_width(sum(not _INDEX_NAME.fullmatch(name) for name in names))
     if header != first and all(_NUMBER.fullmatch(name) for name in names):
         raise InputError(
             f"row {first + 1} has too few cells to name the columns, and row {header + 1} holds only "
             "numbers. Put one name for each column in the first row."
         )
-    check_width(sum(not _INDEX_NAME.fullmatch(name) for name in names))
+    if _is_record(rows[header], [row for row in rows[header + 1 :] if len(row) == len(rows[header])]):
+        raise InputError(f"row {header + 1} holds values, not column names. Add a row of names above it.")
     return header
+
+
+def _is_record(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a supposed header is a row like the others. As column names, its values would be shared."""
+    columns = [[cell.strip() for cell in column] for column in zip(row, *below, strict=True)]
+    numbers = [column[0] for column in columns if column[0] and _is_numbers(column[1:])]
+    if not numbers or not _is_numbers(numbers):
+        return False
+    # Years, wavelengths and positions make good names, but they are whole or in order, and no row repeats them.
+    if any(column[0] in column[1:] and not _is_numbers(column[:1]) for column in columns if column[0]):
+        return True
+    values = pd.to_numeric(pd.Series(numbers).str.replace(",", "."), errors="coerce").dropna()
+    return bool((values % 1).any()) and not (values.is_monotonic_increasing or values.is_monotonic_decreasing)
 
 
 def _is_title(row: Sequence[str], places: list[int], used: list[int], width: int) -> bool:
@@ -123,7 +138,7 @@ def _texts(rows: pd.DataFrame) -> np.ndarray:
     return np.char.strip(np.where(pd.isna(cells), "", cells).astype(np.dtypes.StringDType()))
 
 
-def _is_numbers(texts: np.ndarray) -> bool:
+def _is_numbers(texts: Sequence[str] | np.ndarray) -> bool:
     return any(texts) and all(_NUMBER.fullmatch(text) for text in texts if text)
 
 

@@ -38,6 +38,7 @@ _EITHER_ORDER = (
 _LAYOUTS = (
     rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_CLOCK}",
     *_EITHER_ORDER,
+    rf"(?P<year>\d{{4}})年(?P<month>\d\d?)月(?P<day>\d\d?)日{_CLOCK}",
     rf"{_WEEKDAY}{_DAY}\.?[- /]?{_NAME},?[- /]?{_YEAR}{_CLOCK}",
     rf"{_WEEKDAY}{_NAME}[- /]{_DAY},?[- /]{_YEAR}{_CLOCK}",
     rf"(?P<year>\d{{4}})[- /]{_NAME}[- /]{_DAY}{_CLOCK}",

@@ -109,16 +109,24 @@ def _day_of_month(seconds: np.ndarray) -> np.ndarray:
 
 
 def _earliest_year(column: Hashable, name: str, tables: Mapping[str, Dates]) -> int:
-    """Where the century of two-digit years starts: around those of a table that has them in full."""
+    """Where the century of two-digit years starts."""
     short = {other: matches(each.cells.texts, SHORT_YEAR) & each.readable for other, each in tables.items()}
-    full = [each.known for other, each in tables.items() if len(each.known) and not short[other].any()]
-    if not short[name].any() or not full:
+    if not short[name].any():
         return DateSpelling.earliest_year
-    low, high = year_of(np.quantile(np.concatenate(full), [0.001, 0.999]))
-    if high - low >= 100:
-        raise InputError(
-            f"Column {column!r} of the {name} table is ambiguous: "
-            f"{tables[name].cells.take(short[name]).example()!r} has a two-digit year, and the "
-            "column's dates span more than a century. Write the years in full."
-        )
-    return int((low + high + 1) // 2 - 50)
+    if full := [each.known for other, each in tables.items() if len(each.known) and not short[other].any()]:
+        low, high = year_of(np.quantile(np.concatenate(full), [0.001, 0.999]))
+        if high - low < 100:
+            return int((low + high + 1) // 2 - 50)
+    else:
+        # Cutting the century at its longest stretch of unused years keeps the dates in order.
+        years = np.unique(year_of(np.concatenate([each.known for each in tables.values()])) % 100) + 1900
+        gaps = years - np.append(years[-1] - 100, years[:-1])
+        start = int(years[gaps.argmax()])
+        if gaps.max() > 1:
+            usual = (start - DateSpelling.earliest_year) % 100 < gaps.max()
+            return DateSpelling.earliest_year if usual else start
+    raise InputError(
+        f"Column {column!r} of the {name} table is ambiguous: "
+        f"{tables[name].cells.take(short[name]).example()!r} has a two-digit year, and the column's dates "
+        "span a century or more. Write the years in full."
+    )

@@ -22,7 +22,7 @@ def read_numbers(tables: Mapping[str, Cells], *, forced: bool) -> dict[str, Numb
     if not forced:
         if leader is None or leader.probe().share(_read(leader.probe(), with_unit(leader)).readable) < 0.5:
             return {}
-        if any(are_codes(cells) for cells in tables.values()):
+        if are_codes(leader):
             return {}
     readings = {name: _read(cells, with_unit(cells)) for name, cells in tables.items()}
     if forced:
