@@ -113,6 +113,7 @@ def test_nothing_printed_singles_out_a_row(run):
         ("report real.csv", "SYNTHETIC"),
         ("report real.csv good.csv --require fine", "--require"),
         ("report real.csv god.csv -o out.html", "Did you mean 'good.csv'"),
+        ("report real.csv good.csv --holdout=", "empty"),
         ("report real.csv good.csv good.csv", "twice"),
         ("report real.csv good.csv -o ./good.csv", "one of the inputs"),
         ("report real.csv good.csv --holdout bad.csv --json bad.csv", "one of the inputs"),

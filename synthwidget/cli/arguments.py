@@ -50,11 +50,18 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
 
 def _add_report(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("original", metavar="ORIGINAL", help="a CSV, TSV, Parquet or xlsx file, or a folder of Parquet files")
-    add("synthetic", metavar="SYNTHETIC", nargs="+", help="one table to judge, or several to rank")
-    add("--holdout", metavar="FILE", help="real rows that the generator never saw")
-    add("-o", "--output", metavar="FILE", help="write the report as one HTML file")
-    add("--json", metavar="FILE", help="write the results as JSON; - is standard output")
+    add(
+        "original",
+        metavar="ORIGINAL",
+        type=_path,
+        help="a CSV, TSV, Parquet or xlsx file, or a folder of Parquet files",
+    )
+    add(
+        "synthetic", metavar="SYNTHETIC", type=_path, nargs="+", help="one table to judge, or several to rank"
+    )
+    add("--holdout", metavar="FILE", type=_path, help="real rows that the generator never saw")
+    add("-o", "--output", metavar="FILE", type=_path, help="write the report as one HTML file")
+    add("--json", metavar="FILE", type=_path, help="write the results as JSON; - is standard output")
     add(
         "--require",
         choices=["close", "indistinguishable"],
@@ -67,9 +74,16 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
 
 def _add_generate(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("original", metavar="ORIGINAL", help="a CSV, TSV, Parquet or xlsx file")
+    add("original", metavar="ORIGINAL", type=_path, help="a CSV, TSV, Parquet or xlsx file")
     add("-n", "--rows", metavar="ROWS", type=_count, required=True, help="how many rows to make")
-    add("-o", "--output", metavar="FILE", required=True, help="a .csv, .tsv, .csv.gz, .parquet or .xlsx file")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=_path,
+        required=True,
+        help="a .csv, .tsv, .csv.gz, .parquet or .xlsx file",
+    )
     _add_shared(parser, "make only rows that meet this condition")
 
 
@@ -91,6 +105,13 @@ def _add_shared(parser: argparse.ArgumentParser, where: str) -> None:
         default=0,
         help="the seed of every random choice (default: 0)",
     )
+
+
+def _path(text: str) -> str:
+    # An unset variable in a script would otherwise stand for the current folder.
+    if not text:
+        raise argparse.ArgumentTypeError("the file name is empty")
+    return text
 
 
 def _count(text: str) -> int:

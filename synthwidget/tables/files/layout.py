@@ -43,18 +43,19 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
             f"row {first + 1} has too few cells to name the columns, and row {header + 1} holds only "
             "numbers. Put one name for each column in the first row."
         )
-    if _is_record(rows[header], [row for row in rows[header + 1 :] if len(row) == len(rows[header])]):
+    if _is_record(rows[header], rows[header + 1 :]):
         raise InputError(f"row {header + 1} holds values, not column names. Add a row of names above it.")
     return header
 
 
 def _is_record(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a supposed header is a row like the others. As column names, its values would be shared."""
+    below = [other for other in below if len(other) == len(row) and other != row]
     columns = [[cell.strip() for cell in column] for column in zip(row, *below, strict=True)]
     numbers = [column[0] for column in columns if column[0] and _is_numbers(column[1:])]
     if not numbers or not _is_numbers(numbers):
         return False
-    # Years, wavelengths and positions make good names, but they are whole or in order, and no row repeats them.
+    # Years and wavelengths make good names, but they are whole or in order, and come with no row's labels.
     if any(column[0] in column[1:] and not _is_numbers(column[:1]) for column in columns if column[0]):
         return True
     values = pd.to_numeric(pd.Series(numbers).str.replace(",", "."), errors="coerce").dropna()
