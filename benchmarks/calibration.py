@@ -25,10 +25,13 @@ GROUPS = (
     {"occupation": "Farming-fishing"},
     {"marital-status": "Widowed"},
     {"occupation": "Tech-support"},
+    {"workclass": "Federal-gov"},
+    {"workclass": "Self-emp-inc"},
 )
 SUBGROUPS = (
     {"sex": "Female", "occupation": "Sales"},
     {"sex": "Female", "workclass": "Local-gov"},
+    {"education": "Masters", "occupation": "Prof-specialty"},
     {"race": "Black", "education": "HS-grad"},
     {"marital-status": "Divorced", "education": "Some-college"},
     {"relationship": "Husband", "occupation": "Machine-op-inspct"},

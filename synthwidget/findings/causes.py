@@ -10,7 +10,8 @@ from synthwidget.findings.evidence import proportions
 from synthwidget.findings.finding import Finding
 from synthwidget.findings.pairs import PairFault, pair_faults
 from synthwidget.findings.relations import group_pairs, group_size, hub_of, relation_finding
-from synthwidget.findings.search import Lead, Rows, Search
+from synthwidget.findings.rows import Rows
+from synthwidget.findings.search import Lead, Search
 from synthwidget.findings.subgroups import choose_subgroups, subgroup_findings
 from synthwidget.findings.wording import listing
 from synthwidget.tables import Counts, Table
@@ -34,8 +35,8 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
     }
     pairs = pair_faults(schema, real, made)
 
-    rows = Rows(schema, original.sample().codes, synthetic.sample().codes)
-    # Two-condition leads are measured on the samples, and their rivals on all rows.
+    rows = Rows.of(original, synthetic)
+    # Two-condition leads and misfits are measured on the samples, and their rivals on all rows.
     thinning = sum(codes.shape[1] for codes in rows.sides) / (real.rows + made.rows)
     rivals = _rivals(len(schema.columns), columns, pairs)
     groups, outside = choose_subgroups(Search(rows, real, made), lambda lead: _rival(rivals, lead, thinning))
@@ -52,7 +53,7 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
     findings = [
         *_shortened(_without_twins(columns, real)),
         *(relation_finding(original, synthetic, group) for group in group_pairs(pairs)),
-        *subgroup_findings(original, synthetic, groups),
+        *subgroup_findings(original, synthetic, rows, groups),
     ]
     findings.sort(key=lambda finding: -finding.size)
     kinds = [finding.kind for finding in findings]
@@ -79,6 +80,9 @@ def _rivals(width: int, columns: dict[int, Finding], pairs: list[PairFault]) -> 
 
 def _rival(rivals: np.ndarray, lead: Lead, thinning: float) -> float:
     positions = [span.position for span in lead.spans]
+    if lead.target >= len(rivals):
+        # Any fault in a row can make its other values look out of place.
+        return thinning * max(rivals[lead.target - len(rivals)].max(), rivals.max() / 2)
     if len(positions) == 1:
         return float(rivals[positions[0], lead.target])
     # A broken relation between the two conditions also changes who is in the subgroup.
@@ -94,7 +98,7 @@ def _still_wrong(
 ) -> tuple[dict[int, Finding], list[PairFault]]:
     """The column and pair faults that the subgroups do not account for."""
     schema, (real, made) = outside.schema, outside.counts
-    targets = {lead.target for group in groups for lead in group}
+    targets = {lead.target % outside.width for group in groups for lead in group}
 
     def remains(j: int) -> bool:
         mine, theirs = real.column(j), made.column(j)

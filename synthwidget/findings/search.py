@@ -1,14 +1,13 @@
 """Search for subgroups, of one or two conditions, in which another column differs between the tables."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from synthwidget.findings.columns import level_evidence
 from synthwidget.findings.evidence import SUBGROUP_ALARM, Evidence
+from synthwidget.findings.rows import Rows
 from synthwidget.findings.spans import Span, span_sums, spans_of
-from synthwidget.tables import Counts, Schema
+from synthwidget.tables import Counts
 from synthwidget.tables.schema import FEWEST_ROWS
 
 # One of two conditions may be broad, but the subgroup itself is at most half of the table, or a third with two.
@@ -22,43 +21,12 @@ _CLIMBED = 8
 
 @dataclass(frozen=True)
 class Lead:
-    """A subgroup and the column that may be wrong in it."""
+    """A subgroup and the target that may be wrong in it: a column, or a column's misfit."""
 
     spans: tuple[Span, ...]
     target: int
     size: float
     p: float
-
-
-class Rows:
-    """The level codes of both tables' samples, as arrays of columns by rows."""
-
-    def __init__(self, schema: Schema, real: np.ndarray, made: np.ndarray) -> None:
-        self.schema, self.sides = schema, (real, made)
-
-    def inside(self, spans: tuple[Span, ...]) -> list[np.ndarray]:
-        return [np.logical_and.reduce([span.holds(codes) for span in spans]) for codes in self.sides]
-
-    def where(self, masks: list[np.ndarray]) -> "Rows":
-        return Rows(
-            self.schema,
-            *(codes.compress(mask, axis=1) for codes, mask in zip(self.sides, masks, strict=True)),
-        )
-
-    def levels(self, target: int, masks: list[np.ndarray]) -> list[np.ndarray]:
-        """Each table's level counts of one column, over the masked rows."""
-        size = self.schema.sizes[target]
-        return [
-            np.bincount(codes[target].compress(mask), minlength=size)
-            for codes, mask in zip(self.sides, masks, strict=True)
-        ]
-
-    def evidence(self, target: int, masks: list[np.ndarray]) -> Evidence:
-        return level_evidence(self.schema.columns[target], *self.levels(target, masks))
-
-    @cached_property
-    def counts(self) -> list[Counts]:
-        return [Counts.of(codes, self.schema.sizes) for codes in self.sides]
 
 
 class Search:
@@ -73,7 +41,7 @@ class Search:
         usable = (share <= _BROADEST_CONDITION) & (span_sums(real.levels, starts, stops) >= FEWEST_ROWS)
         self.positions, self.starts, self.stops = positions[usable], starts[usable], stops[usable]
         # Every subgroup that could have been named counts as tested, whether or not the search reached it.
-        conditions, targets = max(len(self.positions), 1), 1.5 * len(spans)
+        conditions, targets = max(len(self.positions), 1), len(rows.sizes)
         self.alarms = {
             1: SUBGROUP_ALARM / conditions / targets,
             2: SUBGROUP_ALARM / (conditions**2 / 2) / targets,
@@ -87,7 +55,8 @@ class Search:
         cells = width * sum(codes.shape[1] for codes in self.rows.sides)
         followed = int(np.clip(_BUDGET / cells, *_LEADS))
         singles = _strongest(
-            [lead for target in range(width) for lead in self._singles(target, followed)], followed
+            [lead for target in range(len(self.rows.sizes)) for lead in self._singles(target, followed)],
+            followed,
         )
         pairs = (
             _strongest([self._extended(lead.spans[0], lead.target) for lead in singles], followed)
@@ -114,20 +83,23 @@ class Search:
     ) -> tuple[Evidence, np.ndarray, np.ndarray]:
         """Every condition's evidence, its size, and its original rows, from grids of all levels by the target's."""
         real, made = (span_sums(grid, self.starts, self.stops) for grid in grids)
-        evidence, real_rows = level_evidence(self.schema.columns[target], real, made), real.sum(axis=1)
+        evidence, real_rows = self.rows.compare(target, real, made), real.sum(axis=1)
         allowed = (real_rows >= FEWEST_ROWS) & (self.positions != barred[0]) & (self.positions != barred[-1])
         return evidence, np.where(allowed, evidence.size, 0), real_rows
 
     def _singles(self, target: int, most: int) -> list[Lead]:
-        grids = [counts.against(target) for counts in self.counts]
-        evidence, sizes, real_rows = self._scores(grids, target, (target,))
+        width = self.rows.width
+        grids = (
+            [counts.against(target) for counts in self.counts] if target < width else self.rows.grids(target)
+        )
+        evidence, sizes, real_rows = self._scores(grids, target, (target % width,))
         leads: list[Lead] = []
         taken: set[int] = set()
         for i in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), 4 * most)].tolist():
             position = int(self.positions[i])
             # Overlapping ranges of one column say the same thing.
             if position not in taken and len(leads) < most / 3:
-                small = real_rows[i] <= LARGEST_SUBGROUP[1] * self.counts[0].rows
+                small = real_rows[i] <= LARGEST_SUBGROUP[1] * grids[0].sum() / width
                 leads.append(
                     Lead((self._span(i),), target, float(sizes[i]), float(evidence[i].p) if small else 1.0)
                 )
@@ -135,13 +107,8 @@ class Search:
         return leads
 
     def _extended(self, first: Span, target: int) -> Lead:
-        size, offsets = self.schema.sizes[target], self.counts[0].offsets
-        grids = []
-        for codes in self.rows.where(self.rows.inside((first,))).sides:
-            cells = codes * np.int32(size) + codes[target]
-            cells += (offsets[:-1, None] * size).astype(np.int32)
-            grids.append(np.bincount(cells.ravel(), minlength=offsets[-1] * size).reshape(-1, size))
-        evidence, sizes, real_rows = self._scores(grids, target, (target, first.position))
+        grids = self.rows.grids(target, self.rows.inside((first,)))
+        evidence, sizes, real_rows = self._scores(grids, target, (target % self.rows.width, first.position))
         sizes[real_rows > LARGEST_SUBGROUP[2] * self.rows.sides[0].shape[1]] = 0
         i = int(np.argmax(sizes))
         return Lead(

@@ -59,7 +59,14 @@ class Look:
         if not real.rows or made.share <= real.share:
             return 1.0
         fair = made.rows / made.clumping / (made.rows / made.clumping + real.rows / real.clumping)
-        return float(special.betainc(made.hits / made.clumping + 0.5, real.hits / real.clumping + 0.5, fair))
+        mine, theirs = made.hits / made.clumping, real.hits / real.clumping
+        return (
+            float(
+                special.betainc(mine, theirs + 1, fair)
+                + (special.betainc(mine + 1, theirs, fair) if theirs else 0)
+            )
+            / 2
+        )
 
     @property
     def excess(self) -> float:

@@ -18,7 +18,7 @@ from synthwidget.tables.schema import FEWEST_ROWS
 from synthwidget.tables.table import SAMPLE_ROWS
 
 # Rows asked about, times cells searched.
-_BUDGET = 4e10
+_BUDGET = 2e10
 _FEWEST_ASKED = 4000
 _TOO_CLOSE_Z = 2.6
 

@@ -99,6 +99,8 @@ class _Study:
         settings = {"min_samples_leaf": leaf, "max_features": 0.6, "random_state": self.seed % 2**32}
         if target.task == "regression":
             return ExtraTreesRegressor(trees, **settings).fit(features, answers).predict
+        if len(np.unique(answers)) > len(answers) / 2:
+            return None  # hardly a class has two rows to learn from
         forest = ExtraTreesClassifier(trees, **settings).fit(features, answers.astype(int))
         shares = np.unique(answers, return_counts=True)[1]
         # Balanced accuracy weighs all classes alike, so the best guess is the class most above its usual share.

@@ -24,7 +24,7 @@ def infer_kind(name: Hashable, profile: Profile, reading: Reading) -> Kind:
     spelled = reading.spelling.kind if reading.spelling else None
     if profile.form == "date" or spelled == "datetime":
         return "datetime"
-    if profile.form == "duration":
+    if "duration" in (profile.form, spelled):
         return "numeric"
     if profile.form == "number" or spelled == "numeric":
         if _numbers_identify(name, reading.tally(profile), profile):

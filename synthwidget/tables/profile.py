@@ -57,7 +57,9 @@ class Tally:
         running = self.counts.cumsum()
         spaced = np.searchsorted(running, np.linspace(0, running[-1], _KEPT // 2))
         ends = np.arange(-_EXACT_ENDS, _EXACT_ENDS) % len(running)
-        kept = np.unique(np.concatenate([spaced, ends]))
+        # A common value may get a level of its own, which must end before the very next value.
+        common = np.flatnonzero(self.counts > 2 * running[-1] / _KEPT)
+        kept = np.unique(np.concatenate([spaced, ends, common - 1, common + 1]).clip(0, len(running) - 1))
         return Tally(self.values[kept], np.diff(running[kept], prepend=0))
 
 

@@ -1,6 +1,7 @@
 """Accept any kind of table, check its shape, and match its columns to the original's."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -57,6 +58,13 @@ def _from_other_library(table: Any, name: str) -> pd.DataFrame:
     _check_columns(frame.collect_schema().names(), name)
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
+    if (
+        frame.implementation.is_polars()
+    ):  # its categories have unsigned codes, which older Arrow cannot convert
+        coded = [
+            name for name, dtype in frame.schema.items() if dtype in (narwhals.Categorical, narwhals.Enum)
+        ]
+        frame = frame.with_columns(frame[name].cast(narwhals.String) for name in coded)
     # Without this, a missing cell would turn long whole numbers into rounded floats.
     return frame.to_arrow().to_pandas(integer_object_nulls=True, date_as_object=False)
 
@@ -72,21 +80,21 @@ def _check_columns(columns: Sequence[Hashable], name: str) -> None:
         )
 
 
-def loosely(name: object) -> str:
-    """Text without its case and padding."""
-    return str(name).strip().casefold()
+def _loosely(name: object) -> str:
+    """A name without its case, spaces, underscores and hyphens."""
+    return re.sub(r"[\s_-]", "", str(name)).casefold()
 
 
 def match_columns(wanted: Sequence[Hashable], present: Sequence[Hashable]) -> dict[Hashable, Hashable]:
-    """Each wanted name's column in another table: the same name, or the only one alike but for case and padding."""
+    """Each wanted name's column in another table: the same name, or the only one alike but for case and spacing."""
     by_text = {str(name): name for name in present}
     matches = {name: by_text[str(name)] for name in wanted if str(name) in by_text}
     taken = set(matches.values())
     unmatched = [name for name in wanted if name not in matches]
     spare = [name for name in present if name not in taken]
-    rivals = Counter(map(loosely, unmatched))
+    rivals = Counter(map(_loosely, unmatched))
     for name in unmatched:
-        alike = [other for other in spare if loosely(other) == loosely(name)]
-        if len(alike) == 1 and rivals[loosely(name)] == 1:
+        alike = [other for other in spare if _loosely(other) == _loosely(name)]
+        if len(alike) == 1 and rivals[_loosely(name)] == 1:
             matches[name] = alike[0]
     return matches

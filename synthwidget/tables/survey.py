@@ -14,7 +14,7 @@ from synthwidget.tables.spelling import Spelling, infer_spellings
 
 Profiles = Mapping[str, Profile]
 
-_TYPED: dict[str | None, Kind] = {"number": "numeric", "date": "datetime"}
+_TYPED: dict[str | None, str] = {"number": "numeric", "date": "datetime", "duration": "duration"}
 _ORDERED = ("numeric", "datetime")
 
 
@@ -118,8 +118,9 @@ def _plan_ordered(
     name: Hashable, kind: Kind, profiles: Profiles, readings: dict[str, Reading], leader: Profile
 ) -> Plan:
     notes, unit = [], None
-    if leader.form == "duration":
-        typical = abs(leader.numbers.quantiles([0.1, 0.9])).max()
+    reading = next(readings[table] for table in profiles if profiles[table] is leader)
+    if leader.form == "duration" or (reading.spelling and reading.spelling.kind == "duration"):
+        typical = abs(reading.tally(leader).quantiles([0.1, 0.9])).max()
         unit = next((unit for unit, seconds in SECONDS.items() if typical >= 2 * seconds), "seconds")
         readings = {table: replace(reading, divisor=SECONDS[unit]) for table, reading in readings.items()}
         notes.append(f"{name!r} holds durations, compared as a number of {unit}.")
@@ -138,7 +139,7 @@ def _plan_ordered(
             notes.append(
                 f"{name!r} in the {table} table: {_cells(profile.infinite)} infinite, counted as missing."
             )
-    if leader.present and not next(tallies[table] for table in profiles if profiles[table] is leader).total:
+    if leader.present and not reading.tally(leader).total:
         raise InputError(
             f"Column {name!r} cannot be {kind}: none of its values are {what}. Choose another kind."
         )

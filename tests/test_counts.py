@@ -1,0 +1,125 @@
+"""Levels, filters and count tables, against pandas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from people import people
+
+import synthwidget as sw
+from synthwidget.tables import Counts
+
+
+def awkward_column(random, rows):
+    makers = [
+        lambda: random.normal(size=rows) * 10.0 ** random.integers(-9, 12),
+        lambda: random.integers(0, random.integers(2, 200), rows),
+        lambda: np.round(random.exponential(size=rows), random.integers(1, 4)),
+        lambda: random.lognormal(size=rows) * (random.random(rows) < 0.4),
+        lambda: np.where(random.random(rows) < 0.5, random.integers(0, 9, rows), random.random(rows) * 9),
+        lambda: np.append(random.random(rows - 1), 1e15),
+        lambda: pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 900, rows), unit="D"),
+        lambda: (
+            pd.Timestamp("2020")
+            + pd.to_timedelta(random.integers(0, 10 ** random.integers(3, 9), rows), unit="s")
+        ),
+        lambda: pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 10**14, rows), unit="us"),
+        lambda: pd.to_timedelta(random.integers(0, 10**6, rows), unit="s"),
+        lambda: np.char.add("label ", (random.zipf(1.5, rows) % 60).astype(str)),
+    ]
+    return pd.Series(makers[random.integers(len(makers))]()).mask(
+        random.random(rows) < random.choice([0, 0.2])
+    )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_each_level_is_selected_exactly_by_its_where(seed):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame({"x": awkward_column(random, 700)})
+    kind = {"M": "datetime", "O": "categorical"}.get(table["x"].dtype.kind, "numeric")
+    report = sw.compare(table[:300], table[300:], kinds={"x": kind})
+    counts = report.univariate("x")
+    assert counts.index.is_unique and len(counts) <= 32
+    assert tuple(counts.sum()) == (300, 400)
+    for level in report.schema["x"].levels:
+        assert report.filter({"x": level.where}).rows == tuple(counts.loc[level.label])
+        assert report.filter({"x": level.public_where}).rows == tuple(counts.loc[level.label])
+
+
+def test_a_common_value_gets_its_own_level():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"gain": np.round(random.lognormal(7, 1, 4000)) * (random.random(4000) < 0.3)})
+    counts = sw.compare(table[:2000], table[2000:]).univariate("gain")
+    assert counts.loc["0", "original"] == (table["gain"][:2000] == 0).sum()
+    assert 8 <= len(counts) <= 14
+
+
+def test_counts_of_chunks_add_up_and_match_crosstab():
+    random = np.random.default_rng(0)
+    sizes = np.array([3, 1, 7, 12])
+    codes = (random.random((4, 40_000)) * sizes[:, None]).astype(np.uint8)
+    whole, parts = (
+        Counts.of(codes, sizes),
+        Counts.of(codes[:, :123], sizes) + Counts.of(codes[:, 123:], sizes),
+    )
+    for a in range(4):
+        for b in range(4):
+            assert np.array_equal(whole.pair(a, b), pd.crosstab(codes[a], codes[b]))
+            assert np.array_equal(parts.pair(a, b), whole.pair(a, b))
+        assert np.array_equal(whole.against(a), np.vstack([whole.pair(b, a) for b in range(4)]))
+
+
+@pytest.fixture(scope="module")
+def tables():
+    return people(800, 1), people(1200, 2)
+
+
+@pytest.mark.parametrize(
+    ("where", "mask"),
+    [
+        ({"sex": "F", "age": (30, None)}, lambda t: (t.sex == "F") & (t.age >= 30)),
+        ({"job": ["cook", "pilot"], "hours": 40}, lambda t: t.job.isin(["cook", "pilot"]) & (t.hours == 40)),
+        ({"pay": None, "owner": True}, lambda t: t.pay.isna() & t.owner),
+        ({"pay": [None, (None, 30_000)]}, lambda t: t.pay.isna() | (t.pay <= 30_000)),
+        ({"age": {"min": 20, "max": 25}}, lambda t: t.age.between(20, 25)),
+        (
+            {"joined": ("2020-01-01", pd.Timestamp("2021-06-30"))},
+            lambda t: t.joined.between("2020-01-01", "2021-06-30"),
+        ),
+        ({"job": []}, lambda t: t.age < 0),
+    ],
+)
+def test_where_selects_what_pandas_selects(tables, where, mask):
+    report = sw.compare(*tables)
+    rows = tuple(int(mask(table).sum()) for table in tables)
+    for subset in (report.filter(where), report.filter(mask)):
+        assert subset.rows == rows
+        assert subset.kept == (rows[0] / 800, rows[1] / 1200)
+        assert subset.univariate("age").index.equals(report.univariate("age").index)
+        assert subset.univariate("region")["original"].loc[lambda s: s > 0].to_dict() == dict(
+            tables[0][mask(tables[0])]["region"].value_counts()
+        )
+
+
+def test_a_date_alone_means_the_whole_day():
+    table = pd.DataFrame({"at": pd.date_range("2021-03-01", periods=72, freq="h")})
+    report = sw.compare(table, table)
+    assert report.filter({"at": "2021-03-02"}).rows == (24, 24)
+    assert report.filter({"at": (None, "2021-03-02")}).rows == (48, 48)
+    assert report.filter({"at": (None, "2021-03-02 00:00")}).rows == (25, 25)
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ({"agee": 3}, "Did you mean 'age'"),
+        ({"age": (50, 30)}, "backwards"),
+        ({"age": "old"}, "needs a number"),
+        ({"sex": ("F", "M")}, "use a list"),
+        ({"joined": "03/04/2021"}, "needs a date"),
+        ("age > 30", "must be a dict"),
+        (lambda table: table["age"], "True or False"),
+    ],
+)
+def test_bad_conditions_name_the_mend(tables, where, words):
+    with pytest.raises(sw.InputError, match=words):
+        sw.compare(*tables).filter(where)

@@ -1,0 +1,160 @@
+"""Each planted fault is named once, and honest samples get no finding."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from people import people
+from scipy import stats
+
+import synthwidget as sw
+from synthwidget.findings import evidence
+from synthwidget.findings.pairs import interaction
+
+ROWS = 4000
+
+
+@pytest.fixture(scope="module")
+def original():
+    return people(ROWS, 1)
+
+
+def shuffled(cells, seed=0):
+    return np.random.default_rng(seed).permutation(cells.to_numpy())
+
+
+def upside_down(cells):
+    return np.sort(cells.to_numpy())[::-1][cells.rank(method="first").astype(int) - 1]
+
+
+FAULTS = {
+    "group": (
+        lambda t: t.assign(owner=t.owner ^ (t.job == "farmer")),
+        "subgroup",
+        "owner",
+        {"job": "farmer"},
+    ),
+    "two conditions": (
+        lambda t: t.assign(owner=t.owner ^ ((t.job == "nurse") & (t.region == "east"))),
+        "subgroup",
+        "owner",
+        {"job": "nurse", "region": "east"},
+    ),
+    "group missing": (
+        lambda t: t.assign(pay=t.pay.mask(t.job == "cook")),
+        "subgroup",
+        "pay",
+        {"job": "cook"},
+    ),
+    "shift": (lambda t: t.assign(pay=t.pay * 1.2), "distribution", "pay", {}),
+    "dropped": (lambda t: t[t.job != "pilot"], "never generated", "job", {}),
+    "invented": (
+        lambda t: t.assign(region=t.region.mask(t.index % 40 == 0, "centre")),
+        "invented",
+        "region",
+        {},
+    ),
+    "missing": (lambda t: t.assign(hours=t.hours.mask(t.index % 33 == 0)), "missing rate", "hours", {}),
+    "range": (lambda t: t.assign(age=t.age.mask(t.index % 100 == 0, -1)), "out of range", "age", {}),
+    "spelling": (lambda t: t.assign(job=t.job.replace("cook", "Cook ")), "spelling", "job", {}),
+    "lost": (lambda t: t.assign(pay=shuffled(t.pay)), "relation lost", "pay", {}),
+    "flipped": (lambda t: t.assign(hours=upside_down(t.hours)), "relation flipped", "hours", {}),
+    "made up": (
+        lambda t: t.sort_values("age").assign(region=np.sort(t.region.to_numpy())),
+        "relation invented",
+        "region",
+        {},
+    ),
+    "no column": (lambda t: t.drop(columns="sex"), "missing column", "sex", {}),
+    "extra column": (lambda t: t.assign(note=1), "extra column", "note", {}),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_planted_fault_is_the_one_finding(original, name):
+    plant, kind, column, where = FAULTS[name]
+    (finding,) = sw.compare(original, plant(people(ROWS, 2))).differences
+    assert (finding.kind, finding.where) == (kind, where)
+    assert column in finding.columns and column in finding.message
+
+
+def test_a_subgroup_finding_has_the_subgroups_own_numbers(original):
+    synthetic = FAULTS["group"][0](people(ROWS, 2))
+    report = sw.compare(original, synthetic)
+    real, made = (table[table["job"] == "farmer"]["owner"] for table in (original, synthetic))
+    assert report.findings[0].message == (
+        f"Where job is farmer ({len(real)} rows), owner is True in {made.mean():.0%} of synthetic rows "
+        f"and {real.mean():.0%} of original rows."
+    )
+    assert report.filter(report.findings[0].where).rows == (len(real), len(made))
+    assert report.verdict.fidelity == "poor"
+
+
+def test_a_fault_that_changes_no_count_in_its_subgroup_is_found(original):
+    synthetic = people(ROWS, 2)
+    nurses = synthetic["job"] == "nurse"
+    synthetic.loc[nurses, "hours"] = upside_down(synthetic.loc[nurses, "hours"])
+    finding = sw.compare(original, synthetic).differences[0]
+    assert (finding.kind, finding.where, finding.columns[0]) == (
+        "relation in subgroup",
+        {"job": "nurse"},
+        "hours",
+    )
+
+
+def test_separate_faults_are_all_named(original):
+    synthetic = people(ROWS, 2)
+    for name in ("group", "invented", "missing"):
+        synthetic = FAULTS[name][0](synthetic)
+    assert {each.kind for each in sw.compare(original, synthetic).findings} == {
+        "subgroup",
+        "invented",
+        "missing rate",
+    }
+
+
+def test_a_small_real_difference_is_close(original):
+    verdict = sw.compare(original, FAULTS["missing"][0](people(ROWS, 2))).verdict
+    assert (verdict.fidelity, verdict.copying) == ("close", "none found")
+
+
+def test_a_difference_that_no_pair_shows_is_still_found():
+    def parity(seed, honest):
+        bits = np.random.default_rng(seed).random((2000, 4)) < 0.5
+        bits[:, 3] = bits[:, :3].sum(axis=1) % 2 if honest else bits[:, 3]
+        return pd.DataFrame(bits, columns=list("abcd"))
+
+    report = sw.compare(parity(1, True), parity(2, False))
+    assert [finding.kind for finding in report.findings] == ["detectable"]
+
+
+def test_a_copy_leads_with_the_copying(original):
+    report = sw.compare(original, original)
+    assert [finding.kind for finding in report.findings] == ["copied rows"]
+    assert (
+        report.verdict.sentence.startswith("The synthetic table copies")
+        and "flattered" in report.verdict.sentence
+    )
+
+
+def test_honest_samples_are_left_alone():
+    sizes = [(75, 75), (100, 1000), (1000, 100), (600, 600)]
+    reports = [sw.compare(people(sizes[i % 4][0], i), people(sizes[i % 4][1], 1000 + i)) for i in range(40)]
+    assert sum(bool(report.findings) for report in reports) <= 2
+    assert sum(report.verdict.fidelity == "indistinguishable" for report in reports) >= 38
+
+
+def test_statistics_match_scipy():
+    real, made = np.array([40, 25, 90, 12]), np.array([70, 80, 120, 50])
+    reference = stats.chi2_contingency([real, made], lambda_="log-likelihood")
+    result = evidence.homogeneity(real, made)
+    assert (result.statistic, result.p) == pytest.approx((reference.statistic, reference.pvalue))
+    ranks = stats.mannwhitneyu(*(np.repeat(range(4), each) for each in (real, made)), use_continuity=False)
+    assert evidence.shift(real, made).p == pytest.approx(ranks.pvalue)
+
+
+def test_interaction_ignores_marginals_and_sees_odds_ratios():
+    grid = np.array([[300, 100, 50], [60, 200, 400]])
+    assert interaction(grid, grid * np.outer([1, 5], [3, 1, 2]))[0].statistic == pytest.approx(0, abs=1e-3)
+    real, made = np.array([[300, 200], [200, 300]]), np.array([[200, 300], [300, 200]])
+    by_hand = 2 * 4 * (300 * np.log(300 / 250) + 200 * np.log(200 / 250))
+    assert interaction(real, made)[0].statistic == pytest.approx(by_hand)
