@@ -49,7 +49,12 @@ def cluster(folder: Path, rows: int) -> None:
         original.to_parquet(folder / "original" / f"{i:03}.parquet")
         synthetic = pd.concat([original[:copies], _partition(2 * i + 1)[copies:]], ignore_index=True)
         synthetic.to_parquet(folder / "synthetic" / f"{i:03}.parquet")
-    settings = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": "1.5GB", "dashboard_address": None}
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "memory_limit": "1.5GB",
+        "dashboard_address": "127.0.0.1:0",
+    }
     with LocalCluster(host="127.0.0.1", **settings) as workers, Client(workers) as client:
         start = time.perf_counter()
         report = sw.compare(dd.read_parquet(folder / "original"), dd.read_parquet(folder / "synthetic"))

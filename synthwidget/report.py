@@ -231,7 +231,7 @@ class Report(Displayable):
                     failure=error,
                 )
 
-        return self._memo(kind, guarded)
+        return self._memo(kind.__name__, guarded)
 
 
 def filter_reports(reports: list[Report], where: Filter) -> list[Report]:

@@ -1,6 +1,7 @@
 """Dask frames give what pandas gives."""
 
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import dask
@@ -30,9 +31,7 @@ def in_memory(tables):
 def ragged(table):
     """Uneven partitions, two of them empty, each with only the categories that it holds."""
     cuts = [0, 0, 3, 400, 400, len(table)]
-    parts = [
-        table[start:stop].astype({"job": "category"}) for start, stop in zip(cuts, cuts[1:], strict=False)
-    ]
+    parts = [table[start:stop].astype({"job": "category"}) for start, stop in pairwise(cuts)]
     meta = dd.from_pandas(parts[2], npartitions=1).categorize(["job"]).clear_divisions()._meta
     return dd.from_delayed([dask.delayed(part) for part in parts], meta=meta, verify_meta=False)
 
@@ -100,7 +99,12 @@ def test_a_worker_lost_mid_run_changes_nothing(tables, in_memory, tmp_path):
             return partition
         os._exit(1)
 
-    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "silence_logs": 50}
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": 50,
+    }
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster):
         frames = [dd.from_pandas(table, npartitions=4) for table in tables]
         report = sw.compare(*(frame.map_partitions(die_once, meta=frame._meta) for frame in frames))

@@ -117,14 +117,12 @@ def test_a_small_real_difference_is_close(original):
     assert (verdict.fidelity, verdict.copying) == ("close", "none found")
 
 
-def test_a_difference_that_no_pair_shows_is_still_found():
-    def parity(seed, honest):
-        bits = np.random.default_rng(seed).random((2000, 4)) < 0.5
-        bits[:, 3] = bits[:, :3].sum(axis=1) % 2 if honest else bits[:, 3]
-        return pd.DataFrame(bits, columns=list("abcd"))
-
-    report = sw.compare(parity(1, True), parity(2, False))
-    assert [finding.kind for finding in report.findings] == ["detectable"]
+def test_a_difference_finer_than_the_levels_is_still_found():
+    real, made = (
+        pd.DataFrame(np.random.default_rng(seed).random((2000, 2)), columns=["x", "y"]) for seed in (1, 2)
+    )
+    report = sw.compare(real, made.assign(y=(np.floor(made["y"] * 100) + 0.5) / 100))
+    assert [(finding.kind, finding.columns) for finding in report.findings] == [("detectable", ("y",))]
 
 
 def test_a_copy_leads_with_the_copying(original):

@@ -140,7 +140,8 @@ def _same_thing(grid: np.ndarray) -> bool:
 
 def _shortened(findings: list[Finding]) -> list[Finding]:
     """The worst few columns, the worst of each other kind of fault, and the rest in one line."""
-    listed, rest = findings[:_COLUMNS_LISTED], []
+    listed = findings[:_COLUMNS_LISTED]
+    rest: list[Finding] = []
     for finding in findings[_COLUMNS_LISTED:]:
         (rest if any(finding.kind == each.kind for each in listed) else listed).append(finding)
     if len(rest) < 2:

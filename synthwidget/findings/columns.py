@@ -191,9 +191,9 @@ def _respelled(
     known = known[~loose[known].duplicated()]
     match = loose[known].get_indexer(loose[new])
     new, old = new[match >= 0], known[match[match >= 0]]
-    # Real data has stray spellings too. A fault replaces the real spelling, or is too common to be a stray.
+    # Real data has stray spellings too. Where the original has some, a fault must be too common to be one.
     tidy_original = len(known) == np.count_nonzero(real)
-    faulty = (tidy_original & (made[old] == 0)) | (made[new] * np.log(rows[1] / sum(rows)) < np.log(alarm))
+    faulty = tidy_original | (made[new] * np.log(rows[1] / sum(rows)) < np.log(alarm))
     new, old = new[faulty], old[faulty]
     if not len(new):
         return None, new

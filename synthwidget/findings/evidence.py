@@ -29,8 +29,8 @@ class Evidence:
         ratio = np.maximum(self.statistic / self.freedom, 1)
         return self.freedom * (ratio - 1 - np.log(ratio))
 
-    def __getitem__(self, index: object) -> "Evidence":
-        return Evidence(self.statistic[index], self.freedom[index])  # type: ignore[index]
+    def __getitem__(self, index: int) -> "Evidence":
+        return Evidence(self.statistic[index], self.freedom[index])
 
     def summed(self) -> "Evidence":
         return Evidence(self.statistic.sum(), self.freedom.sum())

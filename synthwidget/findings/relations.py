@@ -53,7 +53,8 @@ def group_size(group: list[PairFault]) -> float:
 
 
 def _grouped(faults: list[PairFault], spokes: int) -> list[list[PairFault]]:
-    groups, rest = [], faults
+    groups: list[list[PairFault]] = []
+    rest = faults
     while rest and len(groups) < _HUBS:
         hub, count = Counter(j for fault in rest for j in (fault.a, fault.b)).most_common(1)[0]
         if count < spokes:

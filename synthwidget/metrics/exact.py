@@ -6,6 +6,9 @@ import numpy as np
 
 from synthwidget.metrics.copying import Look, Rate
 from synthwidget.tables import Chunk, Table
+from synthwidget.tables.profile import Tally
+
+_BLOCK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -21,27 +24,33 @@ def _hashes(chunk: Chunk) -> list[np.ndarray]:
     return [chunk.hashes()]
 
 
-def _distinct_rows(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    hashes, counts = np.unique(np.concatenate(table.reduce(_hashes)), return_counts=True)
-    return hashes, counts.astype(np.int32)
+def _sorted_hashes(table: Table) -> np.ndarray:
+    hashes = np.concatenate(table.reduce(_hashes))
+    hashes.sort()
+    return hashes
 
 
 def matches(table: Table, original: Table) -> Matches:
     """How a table's rows match the whole original. An original row does not count as matching itself."""
-    whole = original.whole
-    known, known_counts = whole.memo("distinct rows", lambda: _distinct_rows(whole))
-    hashes, counts = (known, known_counts) if table is whole else _distinct_rows(table)
-    places = np.searchsorted(known, hashes).clip(max=len(known) - 1)
-    equals = np.where(known[places] == hashes, known_counts[places], 0) - (table is original)
-
-    def rate(hit: np.ndarray, among: np.ndarray) -> Rate:
-        sizes = counts[hit].astype(float)
-        usual = 2.0 if table is original else 1.0
-        return Rate(
-            int(sizes.sum()), int(counts[among].sum()), sizes @ sizes / sizes.sum() if len(sizes) else usual
+    whole, own = original.whole, table is original
+    known = whole.memo("hashes", lambda: _sorted_hashes(whole))
+    hashes = known if table is whole else _sorted_hashes(table)
+    # Rows, and the sum of squared group sizes, that equal no original row, one, and several.
+    rows, squares = np.zeros((2, 3))
+    # In blocks that keep equal rows together, so that the work needs little memory beside the hashes.
+    for block in np.split(hashes, np.searchsorted(hashes, hashes[_BLOCK::_BLOCK])):
+        distinct = Tally.of_sorted(block)
+        equals = (
+            np.searchsorted(known, distinct.values, "right") - np.searchsorted(known, distinct.values) - own
         )
+        rows += np.bincount(equals.clip(max=2), distinct.counts, 3)
+        squares += np.bincount(equals.clip(max=2), distinct.counts.astype(float) ** 2, 3)
 
-    return Matches(rate(equals > 0, equals >= 0), rate(equals == 1, equals <= 1))
+    def rate(stop: int) -> Rate:
+        hits = rows[1:stop].sum()
+        return Rate(int(hits), int(rows[:stop].sum()), squares[1:stop].sum() / hits if hits else 1.0 + own)
+
+    return Matches(rate(3), rate(2))
 
 
 def exact_looks(synthetic: Matches, original: Matches, holdout: Matches | None) -> list[Look]:

@@ -52,7 +52,7 @@ def read_cells(series: pd.Series) -> Cells:
         cells = _numbers(series)
         if dtype.kind == "f" or not _too_long(cells.values):
             return cells
-    if dtype == object and types.infer_dtype(series) in ("mixed", "mixed-integer"):
+    if types.is_object_dtype(dtype) and types.infer_dtype(series) in ("mixed", "mixed-integer"):
         # True equals 1 in Python, but they are different labels.
         series = series.map(lambda value: str(value) if isinstance(value, bool | np.bool_) else value)
     try:

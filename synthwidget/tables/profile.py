@@ -23,7 +23,10 @@ class Tally:
     @classmethod
     def of(cls, numbers: np.ndarray) -> "Tally":
         ordered = np.sort(numbers)
-        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        return cls.of_sorted(ordered[: np.searchsorted(ordered, np.nan)])
+
+    @classmethod
+    def of_sorted(cls, ordered: np.ndarray) -> "Tally":
         starts = _run_starts(ordered)
         return cls(ordered[starts], np.diff(starts, append=len(ordered)))
 

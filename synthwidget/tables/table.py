@@ -90,7 +90,10 @@ def _summarise(names: tuple[str, ...], schema: Schema, salt: int, chunk: Chunk) 
 
 
 def _merge(salt: int, first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    mergers = {"details": add_each, "sample": lambda *both: _luckiest(Chunk.concatenate(both), salt)}
+    mergers: dict[str, Callable] = {
+        "details": add_each,
+        "sample": lambda *both: _luckiest(Chunk.concatenate(both), salt),
+    }
     return {name: mergers.get(name, operator.add)(first[name], second[name]) for name in first}
 
 

@@ -1,0 +1,1 @@
+"""Run each with `python -m benchmarks.NAME` from the root of a checkout."""
