@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthwidget.findings.columns import column_finding, level_evidence
-from synthwidget.findings.evidence import proportions
+from synthwidget.findings.columns import column_finding
 from synthwidget.findings.finding import Finding
-from synthwidget.findings.pairs import PairFault, pair_faults
-from synthwidget.findings.relations import group_pairs, group_size, hub_of, relation_finding
+from synthwidget.findings.pairs import pair_faults
+from synthwidget.findings.relations import group_pairs, relation_finding
+from synthwidget.findings.rivals import Faults
 from synthwidget.findings.rows import Rows
-from synthwidget.findings.search import Lead, Search
+from synthwidget.findings.search import Search
 from synthwidget.findings.subgroups import choose_subgroups, subgroup_findings
 from synthwidget.findings.wording import listing
 from synthwidget.tables import Counts, Table
@@ -20,9 +20,6 @@ from synthwidget.tables import Counts, Table
 _COLUMNS_LISTED = 5
 # Past this many findings, only a serious one or the first of its kind is listed.
 _LISTED = 8
-_STILL_THERE = 1e-3
-# The kinds of column finding that a subgroup can account for.
-_OF_LEVELS = ("distribution", "missing rate")
 
 
 def differences(original: Table, synthetic: Table) -> list[Finding]:
@@ -33,15 +30,11 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
     columns = {
         j: found for j in range(len(schema.columns)) if (found := column_finding(original, synthetic, j))
     }
-    pairs = pair_faults(schema, real, made)
-
     rows = Rows.of(original, synthetic)
-    # Two-condition leads and misfits are measured on the samples, and their rivals on all rows.
     thinning = sum(codes.shape[1] for codes in rows.sides) / (real.rows + made.rows)
-    rivals = _rivals(len(schema.columns), columns, pairs)
-    groups, outside = choose_subgroups(Search(rows, real, made), lambda lead: _rival(rivals, lead, thinning))
-    if groups and all(codes.shape[1] for codes in outside.sides):
-        columns, pairs = _still_wrong(outside, thinning, groups, columns, pairs)
+    faults = Faults(len(schema.columns), columns, pair_faults(schema, real, made), thinning)
+    groups, faults = choose_subgroups(Search(rows, real, made), faults)
+    columns, pairs = faults.columns, faults.pairs
 
     # A column that is wrong by itself drags its relations with it.
     sizes = np.array([columns[j].size if j in columns else 0 for j in range(len(schema.columns))])
@@ -60,64 +53,6 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
     return [
         each for i, each in enumerate(findings) if i < _LISTED or each.serious or kinds.index(each.kind) == i
     ]
-
-
-def _rivals(width: int, columns: dict[int, Finding], pairs: list[PairFault]) -> np.ndarray:
-    """The evidence that a subgroup of column a, wrong in column b, must match to be a cause of its own."""
-    rivals = np.zeros((width, width))
-    for group in group_pairs(pairs):
-        for pair in group:
-            # A subgroup's fault shows in its pair as well, so it needs only half the pair's evidence.
-            shared = group[0].size if pair.change == group[0].change == "lost" else pair.size
-            rivals[pair.a, pair.b] = rivals[pair.b, pair.a] = max(rivals[pair.a, pair.b], shared / 2)
-        if (hub := hub_of(group)) is not None:
-            rivals[hub] = rivals[:, hub] = np.maximum(rivals[hub], 0.6 * group_size(group))
-    for j, finding in columns.items():
-        rivals[:, j] = np.maximum(rivals[:, j], finding.size)
-        rivals[j] = np.maximum(rivals[j], finding.size / 2)
-    return rivals
-
-
-def _rival(rivals: np.ndarray, lead: Lead, thinning: float) -> float:
-    positions = [span.position for span in lead.spans]
-    if lead.target >= len(rivals):
-        # Any fault in a row can make its other values look out of place.
-        return thinning * max(rivals[lead.target - len(rivals)].max(), rivals.max() / 2)
-    if len(positions) == 1:
-        return float(rivals[positions[0], lead.target])
-    # A broken relation between the two conditions also changes who is in the subgroup.
-    return thinning * max(rivals[positions, lead.target].max(), rivals[positions[0], positions[1]] / 2)
-
-
-def _still_wrong(
-    outside: Rows,
-    thinning: float,
-    groups: list[list[Lead]],
-    columns: dict[int, Finding],
-    pairs: list[PairFault],
-) -> tuple[dict[int, Finding], list[PairFault]]:
-    """The column and pair faults that the subgroups do not account for."""
-    schema, (real, made) = outside.schema, outside.counts
-    targets = {lead.target % outside.width for group in groups for lead in group}
-
-    def remains(j: int) -> bool:
-        mine, theirs = real.column(j), made.column(j)
-        single = proportions(mine, mine.sum(), theirs, theirs.sum()).p.min() * len(mine)
-        return bool(min(level_evidence(schema.columns[j], mine, theirs).p, single) < _STILL_THERE)
-
-    left = {(pair.a, pair.b): pair.size for pair in pair_faults(schema, real, made)} if pairs else {}
-    return (
-        {
-            j: found
-            for j, found in columns.items()
-            if j not in targets or found.kind not in _OF_LEVELS or remains(j)
-        },
-        [
-            pair
-            for pair in pairs
-            if left.get((pair.a, pair.b), 0) > thinning * pair.size / 2 or not targets & {pair.a, pair.b}
-        ],
-    )
 
 
 def _without_twins(columns: dict[int, Finding], real: Counts) -> list[Finding]:

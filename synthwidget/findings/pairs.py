@@ -77,8 +77,17 @@ class _Turn:
 
     @property
     def changes_sign(self) -> bool:
-        clear = min(abs(self.before), abs(self.after)) > max(1.5 * self.error, _FAINT_CORRELATION)
+        clear = min(abs(self.before), abs(self.after)) > max(
+            1.5 * self.error, _FAINT_CORRELATION, self.gap / 4
+        )
         return clear and self.before * self.after < 0
+
+    @property
+    def change(self) -> str | None:
+        """What the change amounts to, if it is more than one of degree."""
+        if self.changes_sign:
+            return "flipped"
+        return "lost" if abs(self.after) < abs(self.before) / 2 else None
 
 
 def _examined(
@@ -100,7 +109,7 @@ def _examined(
     telling = turn and (
         turn.statistic > 0.4 * (statistic - evidence.freedom) or turn.gap > 4 * _FAINT_CORRELATION
     )
-    change = "flipped" if turn and telling and turn.changes_sign else _change(mine, theirs, fitted, statistic)
+    change = (turn and telling and turn.change) or _change(mine, theirs, fitted, statistic)
     return PairFault(
         a, b, change, size, bool(serious), (turn.before, turn.after) if turn and telling else None
     )

@@ -61,6 +61,8 @@ def _grouped(faults: list[PairFault], spokes: int) -> list[list[PairFault]]:
             break
         groups.append([fault for fault in rest if hub in (fault.a, fault.b)])
         rest = [fault for fault in rest if hub not in (fault.a, fault.b)]
+    if len(faults) > _SINGLES and len(groups) != 1 and all(fault.change == "lost" for fault in faults):
+        return [faults]
     if len(rest) <= _SINGLES:
         return groups + [[fault] for fault in rest]
     # A pair that dwarfs the others is a fault of its own, whatever lies behind the rest.
@@ -86,8 +88,9 @@ def relation_finding(original: Table, synthetic: Table, group: list[PairFault]) 
             f"The relations of {names[hub]} with {partners} are {_VERBS[change]}. Between {pair}, {example}."
         )
     elif len(group) > 1:
+        pairs = "over 300" if len(group) > 300 else len(group)  # no more than 400 are examined
         message = (
-            f"Relations between columns are {_VERBS[change]} in {len(group):,} pairs, among {len(positions):,} columns. "
+            f"Relations between columns are {_VERBS[change]} in {pairs} pairs, among {len(positions):,} columns. "
             f"The worst is {pair}: {example}."
         )
     elif change == "combination":

@@ -1,6 +1,6 @@
 """Keep the subgroups that are causes rather than symptoms, and put them in words."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from synthwidget.findings.evidence import homogeneity
 from synthwidget.findings.finding import Finding, FrozenDict
+from synthwidget.findings.rivals import Faults
 from synthwidget.findings.rows import ODD_GRADE, Rows
 from synthwidget.findings.search import LARGEST_SUBGROUP, Lead, Search
 from synthwidget.findings.spans import Span, sharpest
@@ -26,19 +27,17 @@ _PLAINLY_WRONG = 1e-4
 _SERIOUS_SHARE, _SERIOUS_GAP = 0.01, 0.25
 
 
-def choose_subgroups(search: Search, rival: Callable[[Lead], float]) -> tuple[list[list[Lead]], Rows]:
-    """Groups of leads that share a subgroup, and the rows outside them all.
+def choose_subgroups(search: Search, faults: Faults) -> tuple[list[list[Lead]], Faults]:
+    """Groups of leads that share a subgroup, and the whole-table faults that they do not account for.
 
-    `rival` gives the evidence of any whole-table finding that could explain a lead. Once a subgroup is taken
-    its rows are set aside, so the same fault seen from another side no longer shows.
+    Once a subgroup is taken its rows are set aside, so the same fault seen from another side no longer shows.
     """
     rows, width = search.rows, search.rows.width
-    leads = [lead for lead in search.leads() if lead.size >= rival(lead)]
     chosen: list[list[Lead]] = []
-    for lead in sorted(leads, key=lambda lead: _SECOND_CONDITION * len(lead.spans) - lead.size):
+    for lead in sorted(search.leads(), key=lambda lead: _SECOND_CONDITION * len(lead.spans) - lead.size):
         if len(chosen) == _MOST:
             break
-        if any(_mirrors(lead, group, width) for group in chosen):
+        if faults.outweigh(lead) or any(_mirrors(lead, group, width) for group in chosen):
             continue
         if (chosen and not search.is_real(lead := _retested(rows, lead))) or not _concentrated(rows, lead):
             continue
@@ -50,12 +49,13 @@ def choose_subgroups(search: Search, rival: Callable[[Lead], float]) -> tuple[li
         own = plain.pop(lead.target % width)
         lead = replace(lead, target=own.target) if own.p < _PLAINLY_WRONG else lead
         others = sorted(
-            (each for each in plain.values() if search.is_real(each) and each.size >= rival(each)),
+            (each for each in plain.values() if search.is_real(each) and not faults.outweigh(each)),
             key=lambda each: -each.size,
         )
         chosen.append([*others, lead] if others and lead.target >= width else [lead, *others])
         rows = rows.where([~mask for mask in masks])
-    return chosen, rows
+        faults = faults.among(rows)
+    return chosen, faults
 
 
 def _mirrors(lead: Lead, group: list[Lead], width: int) -> bool:

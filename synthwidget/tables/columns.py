@@ -76,6 +76,9 @@ def categorical_column(
     pooled = pooled.iloc[np.argsort(-pooled.to_numpy(), kind="stable")]
     vocabulary = pooled.index
     rare = _rare_labels(vocabulary, [counts[table] for table in _REAL if table in counts])
+    if counts["original"].sum() < profiles["original"].present:
+        # Too many labels to list them all: one that is not on the list may still be a rare real one.
+        rare |= ~vocabulary.isin(counts["original"].index)
     compared = int((pooled > 0).sum())
     shown = compared if compared <= _ALL_SHOWN else _TOP
     typed = _typed_labels(vocabulary, profiles["original"], readings["original"])
