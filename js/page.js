@@ -4,6 +4,7 @@ import { mountApp } from "./app.js";
 import { make } from "./dom.js";
 import { canonical } from "./format.js";
 import { gunzip } from "./gzip.js";
+import { loadBokeh } from "./plots/bokeh.js";
 
 /** @typedef {{generator: string | null, where: Where, answers: Record<string, any>, absent: string}} Subset */
 
@@ -71,7 +72,9 @@ gunzip(embedded("sw-content")).then(async (text) => {
   const store = memoryStore(content.state);
   const source = storedAnswers(content);
   const host = /** @type {HTMLElement} */ (document.querySelector("main"));
-  host.replaceChildren();
+  const { signal } = new AbortController();
+  // Printing does not wait, so the library has to be there before anything can be printed.
+  await loadBokeh(content.outline.bokeh, () => source.library(signal));
   printEveryTab(store, source);
-  await mountApp(host, store, source, new AbortController().signal);
+  await mountApp(host, store, source, signal);
 });

@@ -55,7 +55,7 @@ def bokeh_version() -> str:
 
 @cache
 def bokeh_library() -> bytes:
-    """BokehJS from the installed wheel, gzipped. Importing Bokeh's Python side would take a third of a second."""
+    """BokehJS from the installed wheel, gzipped. Bokeh's Python side is slow to import, and is not needed."""
     spec = util.find_spec("bokeh")
     assert spec and spec.origin, "bokeh is a dependency"
     path = Path(spec.origin).parent / "server" / "static" / "js" / "bokeh.min.js"

@@ -59,7 +59,8 @@ export function bar(
 export function scoreCard(/** @type {Score} */ score) {
   const { name, value, expected, help, reason } = score;
   const [low, high] = score.scale;
-  const text = (/** @type {number} */ number) => (score.percent ? percent(number) : decimal(number));
+  const text = (/** @type {number} */ number) =>
+    score.percent ? percent(number) : decimal(number, high > 2 ? 1 : 3);
   const end = (/** @type {number} */ number) => (score.percent ? percent(number) : String(number));
   const pin = (/** @type {number} */ number, /** @type {string} */ kind) => {
     const mark = make("span", kind);

@@ -73,7 +73,7 @@ export class PairView {
     const differing = pair.excess.flat().filter(Boolean).length;
     await this.chart.show(
       `2-D histograms of ${this.columns.join(" and ")} in both tables. ` +
-        `${differing} of ${pair.excess.flat().length} cells differ beyond chance.`,
+        `${differing} of ${pair.excess.flat().length} cells differ by more than noise.`,
       gridsScene(pair, this.context),
     );
   }

@@ -29,7 +29,7 @@ export async function loadBokeh(version, fetchGzipped) {
   return page[slot];
 }
 
-/** Each layer's glyph, and the value of each of its fields for marks that give none. Painted in this order. */
+/** Each layer's glyph, and the value of each of its fields for marks that give none. */
 const LAYERS = {
   boxes: {
     glyph: "Quad",
@@ -37,7 +37,7 @@ const LAYERS = {
   },
   areas: {
     glyph: "Patches",
-    fields: { xs: [], ys: [], fill_color: null, fill_alpha: 0.16, line_color: null, line_width: 1.75 },
+    fields: { xs: [], ys: [], fill_color: null, fill_alpha: 0.1, line_color: null, line_width: 1.75 },
   },
   lines: { glyph: "MultiLine", fields: { xs: [], ys: [], line_color: null, line_width: 2 } },
   dots: {
@@ -56,7 +56,7 @@ const LAYERS = {
 export class Canvas {
   /**
    * @param {any} Bokeh
-   * @param {Layer[]} layers
+   * @param {Layer[]} layers From the bottom up.
    */
   constructor(Bokeh, layers) {
     const { Models } = Bokeh;
@@ -146,6 +146,8 @@ export class Canvas {
   async mount(/** @type {HTMLElement} */ element, /** @type {() => void} */ onPaint) {
     this.view = await this.Bokeh.require("core/build_views").build_view(this.plot);
     this.view.repainted.connect(onPaint);
+    // Nothing is drawn on this layer, and Chromium prints its clearing as white over the plot.
+    this.view.canvas_view.overlays.el.style.display = "none";
     this.view.build(element);
   }
 

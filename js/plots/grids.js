@@ -12,7 +12,6 @@ import { shortened } from "./frame.js";
  * @typedef {Both<number[][]> & {columns: [string, string], excess: number[][], rows: Both<number>}} Pair
  */
 
-const PANELS = ["Original", "Synthetic", "Difference"];
 const LABELS = 125;
 const NARROWEST_CELL = 13;
 
@@ -28,14 +27,20 @@ export function gridsScene(pair, context) {
     pair[table][i][j] / pair.rows[table];
   const largest = (/** @type {TableName} */ table) => Math.max(...pair[table].flat()) / pair.rows[table];
   const top = Math.max(largest("original"), largest("synthetic"));
+  const panels = [
+    "Original",
+    "Synthetic",
+    pair.excess.flat().some(Boolean) ? "Difference" : "Difference: only noise",
+  ];
   const { filter } = context;
 
   return (theme, width) => {
     const fewer = sizes[1] <= sizes[0] ? 1 : 0;
-    const beside = (width - LABELS) / (3 * sizes[fewer] + 2) >= NARROWEST_CELL;
+    const cellWidth = (width - LABELS) / (3 * sizes[fewer] + 2);
+    const beside = cellWidth >= NARROWEST_CELL;
     // Side by side, width is scarce; stacked, height is.
     const [across, down] = beside ? [fewer, 1 - fewer] : [1 - fewer, fewer];
-    const rowHeight = beside ? Math.max(15, Math.min(44, 330 / sizes[down])) : 13;
+    const rowHeight = beside ? Math.max(15, Math.min(44, 1.5 * cellWidth, 330 / sizes[down])) : 13;
     const heading = 24 / rowHeight;
     const legend = 18 / rowHeight;
     const gutter = Math.min(1, sizes[across] / 8);
@@ -64,7 +69,7 @@ export function gridsScene(pair, context) {
     const marks = { boxes: [], texts: [], spots: [] };
     /** @type {Tick[][]} */
     const [xTicks, yTicks] = [[], []];
-    for (const [panel, text] of PANELS.entries()) {
+    for (const [panel, text] of panels.entries()) {
       const [left, upper] = corner(panel);
       marks.texts.push({ x: left, y: upper, y_offset: -9, text, text_align: "left", text_color: theme.ink });
       if (beside || !panel) {
@@ -91,7 +96,7 @@ export function gridsScene(pair, context) {
             facts: [
               ["Original", rowsOf(pair.original[i][j], pair.rows.original)],
               ["Synthetic", rowsOf(pair.synthetic[i][j], pair.rows.synthetic)],
-              ["Difference", pair.excess[i][j] ? "beyond chance" : "within chance"],
+              ["Difference", pair.excess[i][j] ? "more than noise" : "within noise"],
             ],
             action: pick && "Click to keep only these rows",
           });

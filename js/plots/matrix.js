@@ -18,7 +18,7 @@ import { blend } from "../theme.js";
  * @property {string | null} reason
  */
 
-const LARGEST_CELL = 52;
+const LARGEST_CELL = 44;
 const CELL_WITH_TEXT = 27;
 
 /** Where a pair of positions lies in a lower triangle. */

@@ -41,7 +41,7 @@ export function heatmapTab(/** @type {Context} */ context) {
   const element = make(
     "div",
     "sw-halves",
-    make("div", "sw-stack", switcher, headline, chart.element, key, scope, notes),
+    make("div", "sw-stack", switcher, headline, scope, chart.element, key, notes),
     section("One pair in detail", null, pairHint, pairView.element),
   );
 

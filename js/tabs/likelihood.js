@@ -21,16 +21,12 @@ export function likelihoodTab(/** @type {Context} */ context) {
   const element = make(
     "div",
     "sw-column",
-    make(
-      "div",
-      "sw-halves",
-      headline,
-      section(
-        "How surprising the rows are",
-        "Negative log joint probability: likely rows to the left, strange ones to the right. The curves should match.",
-        chart.element,
-        tableKey(),
-      ),
+    headline,
+    section(
+      "How surprising the rows are",
+      "Negative log joint probability: likely rows to the left, strange ones to the right. The two should match.",
+      chart.element,
+      tableKey(),
     ),
     section(
       "Where the rows lie",

@@ -4,22 +4,9 @@ import { asReason } from "../asking.js";
 import { badge } from "../controls/marks.js";
 import { button, fill, hint, make, named, row, section, table } from "../dom.js";
 import { decimal, percent } from "../format.js";
-import { roundTicks, shortened, textWidth } from "../plots/frame.js";
+import { tradeScene } from "../plots/trade.js";
 
-/** @import { Theme } from "../theme.js" */
-
-/**
- * @typedef {object} Standing
- * @property {string} name
- * @property {string} [place] Its rank, marked with = when shared.
- * @property {string} [verdict]
- * @property {string} [copying]
- * @property {number | null} [fidelity]
- * @property {number | null} [expected]
- * @property {number | null} [detection_auc]
- * @property {number | null} [utility]
- * @property {number | null} [copied_share]
- */
+/** @import { Standing } from "../plots/trade.js" */
 
 const HEADINGS = [
   "Synthetic table",
@@ -32,15 +19,14 @@ const HEADINGS = [
   "Utility",
   "Copied rows",
 ];
-const PLOT_HEIGHT = 260;
 
 /** @returns {Tab} */
 export function rankingTab(/** @type {Context} */ context) {
   const board = make("div");
-  const chart = context.chart(["lines", "dots", "texts"]);
+  const chart = context.chart(["lines", "boxes", "dots", "texts"]);
   const plot = section(
     "Fidelity against copying",
-    "Higher is more faithful, and further right is more copied rows. The best tables lie at the top left.",
+    "The best tables lie at the top left: faithful, without copied rows. A blue line marks what real rows would score.",
     chart.element,
   );
   const element = make(
@@ -101,104 +87,4 @@ export function rankingTab(/** @type {Context} */ context) {
   }
 
   return { element, update };
-}
-
-/**
- * @param {Standing[]} standings
- * @param {number | null} expected
- * @param {(name: string) => void} open
- * @param {Theme} theme
- * @param {number} width
- * @returns {Scene}
- */
-function tradeScene(standings, expected, open, theme, width) {
-  const points = standings.flatMap((each) =>
-    each.fidelity == null || each.copied_share == null
-      ? []
-      : { ...each, x: each.copied_share, y: each.fidelity },
-  );
-  const right = Math.max(0.05, ...points.map(({ x }) => x));
-  const lowest = Math.min(expected ?? 1, ...points.map(({ y }) => y), 0.95);
-  /** @type {Point[]} */
-  const [across, up] = [
-    [-0.03 * right, 1.05 * right],
-    [lowest - 0.08 * (1 - lowest), 1 + 0.05 * (1 - lowest)],
-  ];
-  const [xPixel, yPixel] = [(across[1] - across[0]) / (width - 60), (up[1] - up[0]) / PLOT_HEIGHT];
-  const lines = [];
-  const texts = [];
-  /** @type {Box[]} */
-  const taken = points.map(({ x, y }) => ({
-    left: x - 6 * xPixel,
-    right: x + 6 * xPixel,
-    bottom: y - 6 * yPixel,
-    top: y + 6 * yPixel,
-  }));
-  const spots = points.map((point, index) => ({
-    ...taken[index],
-    pick: () => open(point.name),
-    /** @returns {Tip} */
-    tip: () => ({
-      titles: [point.name],
-      facts: [
-        ["Fidelity", decimal(point.y)],
-        ["Copied rows", percent(point.x)],
-      ],
-      action: "Click to explore this table",
-    }),
-  }));
-  if (expected != null) {
-    lines.push({ xs: across, ys: [expected, expected], line_color: theme.original, line_width: 1 });
-    const middle = across[1] / 2;
-    texts.push({
-      x: middle,
-      y: expected,
-      y_offset: -8,
-      text: "Expected of real rows",
-      text_color: theme.original,
-    });
-    taken.push({
-      left: middle - 62 * xPixel,
-      right: middle + 62 * xPixel,
-      bottom: expected,
-      top: expected + 14 * yPixel,
-    });
-  }
-  // Each name slides away from its point until it is clear of everything placed so far.
-  for (const { x, y, name } of points) {
-    const text = shortened(name, 140, theme.font);
-    const length = textWidth(text, theme.font) * xPixel;
-    const side = x > right / 2 ? -1 : 1;
-    const box = (/** @type {number} */ start) => {
-      const left = side > 0 ? start : start - length;
-      return { left, right: left + length, bottom: y - 6 * yPixel, top: y + 6 * yPixel };
-    };
-    const overlaps = (/** @type {Box} */ a) =>
-      taken.some(
-        (b) =>
-          a.left < b.right + 3 * xPixel &&
-          b.left < a.right + 3 * xPixel &&
-          a.bottom < b.top &&
-          b.bottom < a.top,
-      );
-    let start = x + side * 10 * xPixel;
-    while (overlaps(box(start))) start += side * 8 * xPixel;
-    taken.push(box(start));
-    texts.push({ x: start, y, text, text_align: side > 0 ? "left" : "right", text_color: theme.ink });
-  }
-  return {
-    height: PLOT_HEIGHT,
-    x: { range: across, ticks: roundTicks(0, across[1], (value) => `${percent(value)} copied`), grid: true },
-    y: { range: up, ticks: roundTicks(up[0], 1, (value) => decimal(value, 2)), grid: true },
-    dots: points.map(({ x, y, copying }) => ({
-      x,
-      y,
-      size: 11,
-      fill_color: copying === "found" ? theme.fault : theme.synthetic,
-      line_color: theme.page,
-    })),
-    lines,
-    texts,
-    spots,
-  };
 }

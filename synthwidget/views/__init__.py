@@ -1,4 +1,4 @@
-"""Results as the plain data that the front end draws, one module a tab. The front end computes no statistic."""
+"""Results as plain data to draw, one module a tab. The front end computes no statistic."""
 
 from collections.abc import Callable
 

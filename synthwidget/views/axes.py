@@ -10,7 +10,7 @@ from synthwidget.tables.rounding import DAY, tidy
 from synthwidget.views.plain import Data, both
 
 _TICKS = 5
-_BINS = 40
+_MOST_BINS = 70
 # The longest span in seconds, the unit of a tick, and how it is written.
 _DATE_STEPS = (
     (240, "s", "%H:%M:%S"),
@@ -62,7 +62,7 @@ def histogram(original: np.ndarray, synthetic: np.ndarray, top: float | None = N
     low = min(low, high - 0.01)
     # Few rows make a ragged histogram, unless the bins are few too.
     width = round_step(
-        high - low, int(np.clip(2 * math.sqrt(min(len(original), len(synthetic))), 12, 1.5 * _BINS))
+        high - low, int(np.clip(1.3 * math.sqrt(min(len(original), len(synthetic))), 12, _MOST_BINS))
     )
     edges = [
         tidy(index * width) for index in range(math.floor(low / width), math.ceil(high / width - 1e-9) + 1)

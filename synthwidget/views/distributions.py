@@ -41,7 +41,9 @@ def _distribution(report: Report, position: int) -> Data:
         return data
     details, rows = [table.details[position] for table in tables], np.array(report.rows)
     remarks = []
-    if outside := details[1].below + details[1].above:
+    outside = details[1].below + details[1].above
+    # Of honest rows too, about two in as many as the original has lie outside its range.
+    if outside / rows[1] > 10 / report.original.whole.rows:
         remarks.append(f"Outside the real range: {_percent(outside / rows[1])} of synthetic rows.")
     if column.grid is None:
         return data | {"remarks": remarks}

@@ -57,12 +57,15 @@ def heatmap(report: Report) -> Data:
 
 
 def _measure(headline: Data, gaps: pd.DataFrame, full: float, figures: dict[str, pd.DataFrame]) -> Data:
+    """`figures` are what a cell's tooltip lists, beginning with its score and its expected score."""
     measure = {"name": headline["name"], "score": headline, "reason": headline["reason"], "notes": []}
     if measure["reason"]:
         return measure
     cells = np.nan_to_num(gaps.to_numpy())
+    observed, expected = (matrix.abs().to_numpy() for matrix in list(figures.values())[:2])
+    surprise = np.nan_to_num(np.abs(observed - expected)).sum(axis=1)
     # A column's worst cell counts as well as its average, so that one broken pair stays in sight.
-    order = np.argsort(-(cells.max(axis=1) + cells.mean(axis=1)), kind="stable")[:_MOST_COLUMNS]
+    order = np.lexsort((-surprise, -cells.max(axis=1) - cells.mean(axis=1)))[:_MOST_COLUMNS]
     kept = np.sort(order)
     down, across = (kept[side] for side in np.tril_indices(len(kept)))
     if len(kept) < len(gaps):
@@ -89,26 +92,38 @@ def worst_pairs(report: Report) -> np.ndarray:
     result, width = report.fidelity, len(report.schema.columns)
     if width == 1:
         return np.zeros((1, 2), dtype=int)
-    pairs = np.triu_indices(width, 1)
-    beyond = np.nan_to_num(result.beyond_chance.to_numpy()[pairs], nan=-1)
-    shortfall = np.nan_to_num(result.expected_matrix.to_numpy()[pairs] - result.matrix.to_numpy()[pairs])
-    return np.column_stack(pairs)[np.lexsort((-shortfall, -beyond))]
+    upper = np.triu_indices(width, 1)
+    beyond = np.nan_to_num(result.beyond_chance.to_numpy()[upper], nan=-1)
+    shortfall = np.nan_to_num(result.expected_matrix.to_numpy()[upper] - result.matrix.to_numpy()[upper])
+    return np.column_stack(upper)[np.lexsort((-shortfall, -beyond))]
 
 
 def pair(report: Report, a: int, b: int) -> Data:
+    return pairs(report, [(a, b)])[0]
+
+
+def pairs(report: Report, positions: list[tuple[int, int]]) -> list[Data]:
+    differing = report.fidelity.beyond_chance.to_numpy() > 0
+    return [_grids(report, a, b, differing[a, b]) for a, b in positions]
+
+
+def _grids(report: Report, a: int, b: int, differs: bool) -> Data:
     """Both tables' counts over two columns, and the part of their difference that chance does not explain."""
     real, made = (table.counts.pair(a, b) for table in (report.original, report.synthetic))
     real_rows, made_rows = report.rows
     pooled = (real + made) / (real_rows + made_rows)
     gap = made / made_rows - real / real_rows
-    # A two-proportion test of each cell, allowing for the number of cells. The continuity correction of a
-    # whole row keeps the near-empty cells of unequal tables honest.
     thinness = 1 / real_rows + 1 / made_rows
-    reach = -special.ndtri(5 * FALSE_ALARM / 2 / max(np.count_nonzero(pooled), 1))
-    chance = reach * np.sqrt(pooled * (1 - pooled) * thinness) + thinness
+    error = np.sqrt(pooled * (1 - pooled) * thinness)
+    if differs:
+        # The pair as a whole is known to differ, so what is left to show is where.
+        noise = 1.5 * error
+    else:
+        # A test of each cell, allowing for their number and for their holding whole rows.
+        noise = thinness - special.ndtri(FALSE_ALARM / 2 / max(np.count_nonzero(pooled), 1)) * error
     return {
         "columns": [str(report.schema.names[j]) for j in (a, b)],
         "rows": row_counts(report),
-        "excess": (np.sign(gap) * (np.abs(gap) - chance).clip(0) + 0.0).round(5).tolist(),
+        "excess": (np.sign(gap) * (np.abs(gap) - noise).clip(0) + 0.0).round(5).tolist(),
         **both(real.tolist(), made.tolist()),
     }

@@ -19,7 +19,7 @@ def likelihood(report: Report) -> Data:
     result = report.likelihood
     if result.reason:
         return {"reason": result.reason}
-    real, made = np.asarray(result.original), np.asarray(result.synthetic)
+    real, made = result.original, result.synthetic
     limit = np.quantile(real, 1 - _TAIL)
     typical = (
         "The median row’s negative log probability. Higher means strange rows; lower, too many ordinary ones."
@@ -60,8 +60,8 @@ def likelihood_points(report: Report) -> Data:
     random = np.random.default_rng(0)
     tables = {}
     for table, (chunk, scores) in zip(TABLES, sides, strict=True):
-        rows = random.choice(len(scores), size, replace=False)
-        sample, surprise = chunk.take(rows), np.asarray(scores)[rows]
+        assert chunk is not None, "a result without a reason has rows"
+        sample, surprise = chunk.take(slice(size)), scores[:size]
         rank = np.searchsorted(np.sort(result.original), surprise) / len(result.original)
         tables[table] = {
             "places": [numbers(_places(sample, j, column, random)) for j, column in enumerate(columns)],
@@ -111,11 +111,9 @@ def outliers(report: Report) -> Data:
     result = report.likelihood
     if result.reason:
         return {"reason": result.reason}
-    scores = np.asarray(result.synthetic)
-    rows = np.argsort(-scores, kind="stable")[:SHOWN_ROWS]
-    frame = result.synthetic_rows.take(rows).frame(report.schema).astype(object)
+    frame = result.outliers(SHOWN_ROWS).astype(object)
     lines = [
-        line(f"Synthetic row {position}", "synthetic", [f"{surprise:.1f}", *cell_texts(row)])
-        for surprise, (position, row) in zip(scores[rows], frame.iterrows(), strict=True)
+        line(f"Synthetic row {position}", "synthetic", [f"{row.iloc[-1]:.1f}", *cell_texts(row.iloc[:-1])])
+        for position, row in frame.iterrows()
     ]
-    return {"columns": ["Surprise", *map(str, frame.columns)], "lines": lines}
+    return {"columns": ["Surprise", *map(str, frame.columns[:-1])], "lines": lines}

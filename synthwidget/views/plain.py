@@ -47,7 +47,7 @@ def score(
     reason: str | None = None,
     percent: bool = False,
 ) -> Data:
-    """A headline score. Its scale is fixed, so that noise looks small, and widens only to take in the score."""
+    """A headline score. Its scale is fixed, so that noise looks small, and widens only to take it in."""
     known = [each for each in (value, expected) if math.isfinite(each)]
     ends = min([scale[0], *known]), max([scale[1], *known])
     return {

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from synthwidget.ranking import Ranking, _line as leaderboard_line
+from synthwidget.ranking import Ranking, leaderboard_line
 from synthwidget.report import Report
 from synthwidget.views.plain import Data, number
 

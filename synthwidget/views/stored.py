@@ -1,4 +1,4 @@
-"""Every answer that an exported file can give: for all rows, the named subsets, and the findings' evidence."""
+"""Every answer that an exported file holds: for all rows, the named subsets and the findings' evidence."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -25,7 +25,7 @@ _EVIDENCE_ONLY = (
     "For a finding’s subgroup, this file holds the Heatmap and Distributions tabs. "
     "To include every tab, name the subgroup in to_html(subsets=...)."
 )
-_PAIR_LEFT_OUT = "To stay small, this file keeps only the worst pairs, and this is not one of them. The widget shows any pair."
+_PAIR_LEFT_OUT = "To stay small, this file keeps only the worst pairs. The live widget shows any pair."
 
 
 def stored_answers(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> Data:
@@ -130,14 +130,17 @@ def _pairs(report: Report, cells: int, answers: Data) -> Data:
         map(tuple, worst[:fitting].tolist())
     )
     if len(kept) < len(worst):
-        note = f"This file keeps the 2-D histograms of the {len(kept):,} worst of {len(worst):,} pairs. Scores cover all pairs."
+        note = f"This file has 2-D histograms for only the {len(kept):,} worst of {len(worst):,} pairs."
         for answer in (answers.get("overview", {}), *answers["heatmap"].get("measures", [])):
             answer.get("notes", []).append(note)
-    return {f"{a},{b}": heatmap.pair(report, a, b) for a, b in sorted(kept)}
+    positions = [(a, b) for a, b in sorted(kept)]
+    return {
+        f"{a},{b}": grids for (a, b), grids in zip(positions, heatmap.pairs(report, positions), strict=True)
+    }
 
 
 def _attempt(view: Callable[[], Data]) -> Data:
-    """One view that fails costs one tab. An error's own text may quote a value, so it stays out of the file."""
+    """One view that fails costs one tab. An error's text may quote a value, so it stays out of the file."""
     try:
         return view()
     except InputError:

@@ -1,0 +1,62 @@
+"""Tables for the tests of what is shown and shared."""
+
+import base64
+import gzip
+import re
+
+import numpy as np
+import pandas as pd
+
+from synthwidget import demo
+
+TABS = ["Overview", "Heatmap", "Distributions", "Clusters", "Utility", "Similarity", "Likelihood"]
+MARKERS = ["Zanzibar-Quux", "only.me@example.org", "987654321", "987,654,321"]
+HOSTILE = [
+    "<img src=x onerror=window.hacked=1>",
+    "</script><script>window.hacked=1</script>",
+    "$$x^2$$",
+    "@{count} $index",
+    "שלום עולם (1)",
+    "long" * 75,
+]
+
+
+def marked():
+    """Demo tables with a unique label, an e-mail address and an extreme number, copied into the synthetic one."""
+    original, synthetic = demo.tables(600)
+    original.loc[0, ["region", "customer_id", "income"]] = [MARKERS[0], MARKERS[1], int(MARKERS[2])]
+    synthetic.iloc[0] = original.iloc[0]
+    return original, synthetic
+
+
+def hostile():
+    """Every awkward text as a column name and as a label. The synthetic table is wrong enough to be quoted."""
+    random = np.random.default_rng(0)
+
+    def table(shares):
+        return pd.DataFrame({name: random.choice(HOSTILE, 400, p=shares) for name in HOSTILE})
+
+    return table(None), table([0.5, 0.1, 0.1, 0.1, 0.1, 0.1])
+
+
+def generators():
+    """An original, with an honest table, a shuffled one and a copy."""
+    original, honest = demo.tables(500)[0], demo.tables(500, seed=1)[0]
+    original, honest = (table.drop(columns="customer_id") for table in (original, honest))
+    random = np.random.default_rng(0)
+    shuffled = honest.apply(lambda column: random.permutation(column))
+    return original, {"copy": original.copy(), "shuffled": shuffled, "honest": honest}
+
+
+def wide(columns=100, rows=300):
+    """Independent numbers, but for a relation between the last two columns that only the original has."""
+    random = np.random.default_rng(0)
+    names = [f"measure_{number:03}" for number in range(columns)]
+    original, synthetic = (pd.DataFrame(random.normal(size=(rows, columns)), columns=names) for _ in range(2))
+    original[names[-1]] = original[names[-2]] + random.normal(0, 0.1, rows)
+    return original, synthetic
+
+
+def content_text(html):
+    """The answers inside an exported file, decompressed."""
+    return gzip.decompress(base64.b64decode(re.search(r'id="sw-content">([^<]*)', html)[1])).decode()

@@ -1,0 +1,85 @@
+"""What must hold of the widget and of the exported file alike."""
+
+from cases import HOSTILE, TABS
+from playwright.sync_api import expect
+
+COLOURS_IN = """(chart) => {
+    const colours = new Set();
+    const visit = (node) => {
+        if (node.tagName === "CANVAS" && node.width && node.height) {
+            const pixels = node.getContext("2d").getImageData(0, 0, node.width, node.height).data;
+            for (const pixel of new Uint32Array(pixels.buffer)) colours.add(pixel);
+        }
+        for (const child of [...(node.shadowRoot?.children ?? []), ...node.children]) visit(child);
+    };
+    visit(chart);
+    return colours.size;
+}"""
+
+
+def every_tab_has_results(widget):
+    charts = {"Heatmap": 2, "Distributions": 8, "Clusters": 3, "Similarity": 1}
+    for name in TABS:
+        widget.open(name)
+        expect(widget.panel.locator(".sw-notice")).to_be_hidden()
+        expect(widget.panel).not_to_contain_text("Not assessed")
+        expect(widget.panel).to_contain_text("expected")
+        assert widget.charts.count() == charts.get(name, 0) or name == "Likelihood"
+        for chart in widget.charts.all():
+            assert len(chart.get_attribute("aria-label")) > 20
+            assert chart.evaluate(COLOURS_IN) > 10, f"a chart on {name} is blank"
+
+
+def hostile_text_stays_text(widget):
+    expect(widget.panel).to_contain_text(HOSTILE[0])
+    for name in TABS:
+        widget.open(name)
+        expect(widget.panel.locator(".sw-notice")).to_be_hidden()
+    widget.open("Distributions")
+    assert sorted(widget.panel.get_by_role("heading").all_text_contents()) == sorted(HOSTILE)
+    for name in HOSTILE:
+        chart = (
+            widget.panel.locator(".sw-card")
+            .filter(has=widget.page.get_by_role("heading", name=name))
+            .get_by_role("img")
+        )
+        titles = set()
+        for _ in HOSTILE:
+            chart.press("ArrowDown")
+            titles.add(widget.tooltip.locator("strong").text_content())
+        assert titles == {f"{name}: {label}" for label in HOSTILE}
+    assert widget.root.evaluate("(root) => root.scrollWidth <= root.clientWidth")
+    assert widget.root.locator("img, script, mjx-container").count() == 0
+    assert widget.page.evaluate("window.hacked") is None
+
+
+def ranking_switch_keeps_the_view(widget):
+    board = widget.panel.get_by_role("group", name="Leaderboard")
+    expect(board.get_by_role("rowheader")).to_have_text(["honest", "shuffled", "copy"])
+    expect(board.get_by_role("row").last.locator(".sw-badge").last).to_have_text("found")
+    assert widget.chart("Fidelity against").evaluate(COLOURS_IN) > 10
+    switch = widget.root.get_by_role("combobox", name="Synthetic table")
+    expect(switch).to_have_value("honest")
+
+    widget.open("Heatmap")
+    widget.pick("First column", "support_calls")
+    widget.pick("Second column", "satisfaction")
+    expect(widget.chart("histograms of support_calls and satisfaction in both tables. 0 of")).to_be_visible()
+    switch.select_option("copy")
+    expect(widget.panel).to_contain_text("Fidelity 1.000")
+    widget.expect_tab("Heatmap")
+    expect(widget.chart("histograms of support_calls and satisfaction")).to_be_visible()
+    widget.open("Overview")
+    expect(widget.panel.locator(".sw-verdict")).to_contain_text("copies real data")
+    expect(widget.panel.locator(".sw-score").first).to_contain_text("Copied rows")
+    expect(widget.root.locator(".sw-badges .sw-badge").first).to_have_text("Copying: found")
+
+
+def responds(widget):
+    """A click reaches the kernel, and its answer is drawn."""
+    widget.open("Distributions")
+    counts = widget.root.locator(".sw-counts")
+    before = counts.inner_text()
+    widget.click(widget.charts.first, 0.5, 0.15)
+    expect(counts).not_to_have_text(before, use_inner_text=True)
+    assert widget.settled().charts.first.evaluate(COLOURS_IN) > 10
