@@ -45,6 +45,17 @@ def test_each_level_is_selected_exactly_by_its_where(seed):
         assert report.filter({"x": level.public_where}).rows == tuple(counts.loc[level.label])
 
 
+@pytest.mark.parametrize("digits", [2, 12])
+@pytest.mark.parametrize("spread", [3, 300])
+def test_unrounded_numbers_count_with_the_values_that_they_round_to(digits, spread):
+    random = np.random.default_rng(0)
+    original = pd.DataFrame({"x": random.integers(-spread, spread, 900) * (random.random(900) < 0.6) / 10})
+    report = sw.compare(original, (original + random.uniform(-0.044, 0.044, (900, 1))).round(digits))
+    assert report.fidelity.mean == 1
+    for level in report.schema["x"].levels:
+        assert report.filter({"x": level.where}).rows == tuple(report.univariate("x").loc[level.label])
+
+
 def test_a_common_value_gets_its_own_level():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"gain": np.round(random.lognormal(7, 1, 4000)) * (random.random(4000) < 0.3)})

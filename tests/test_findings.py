@@ -55,6 +55,12 @@ FAULTS = {
     ),
     "missing": (lambda t: t.assign(hours=t.hours.mask(t.index % 33 == 0)), "missing rate", "hours", {}),
     "range": (lambda t: t.assign(age=t.age.mask(t.index % 100 == 0, -1)), "out of range", "age", {}),
+    "unrounded": (
+        lambda t: t.assign(age=t.age + np.random.default_rng(0).uniform(-0.49, 0.49, len(t))),
+        "not rounded",
+        "age",
+        {},
+    ),
     "spelling": (lambda t: t.assign(job=t.job.replace("cook", "Cook ")), "spelling", "job", {}),
     "lost": (lambda t: t.assign(pay=shuffled(t.pay)), "relation lost", "pay", {}),
     "flipped": (lambda t: t.assign(hours=upside_down(t.hours)), "relation flipped", "hours", {}),

@@ -85,5 +85,5 @@ def _shortened(findings: list[Finding]) -> list[Finding]:
     message = f"{len(names):,} more columns are off: {listing(names, 6)}. The worst: {rest[0].message}"
     return [
         *listed,
-        Finding("distribution", tuple(names), message, rest[0].size, any(each.serious for each in rest)),
+        Finding(rest[0].kind, tuple(names), message, rest[0].size, any(each.serious for each in rest)),
     ]

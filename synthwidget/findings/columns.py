@@ -10,18 +10,16 @@ from synthwidget.findings.evidence import (
     Evidence,
     homogeneity,
     moved_share,
-    one_sided_labels,
     proportions,
     shift,
 )
-from synthwidget.findings.finding import Finding
+from synthwidget.findings.finding import SERIOUS_SHARE, Finding
+from synthwidget.findings.labels import label_faults
 from synthwidget.findings.spans import sharpest
-from synthwidget.findings.wording import contrast, counted, listing, percent
+from synthwidget.findings.wording import contrast, listing, percent
 from synthwidget.tables import Column, Table
 from synthwidget.tables.summaries import Detail
 
-# A fault is serious when it touches this share of a column's rows.
-SERIOUS_SHARE = 0.1
 _TESTS_PER_COLUMN = 4
 
 
@@ -40,11 +38,12 @@ def column_finding(original: Table, synthetic: Table, j: int) -> Finding | None:
                 column, synthetic.details[j], original.counts.column(j), synthetic.counts.column(j), alarm
             )
         )
+        faults.append(_unrounded(column, synthetic.details[j].unrounded, rows, alarm))
     else:
-        label_faults, explained = _label_faults(
+        of_labels, explained = label_faults(
             column, original.details[j].counts, synthetic.details[j].counts, rows, alarm
         )
-        faults += label_faults
+        faults += of_labels
         levels = column.codes(explained.astype(np.int32))
         np.subtract.at(real, levels, original.details[j].counts[explained])
         np.subtract.at(made, levels, synthetic.details[j].counts[explained])
@@ -111,6 +110,18 @@ def _out_of_range(
     )
 
 
+def _unrounded(column: Column, found: int, rows: tuple[int, int], alarm: float) -> Finding | None:
+    if found * np.log(rows[1] / sum(rows)) >= np.log(alarm):
+        return None
+    steps = "whole numbers" if column.rounding == 1 else f"multiples of {column.rounding:g}"
+    message = (
+        f"{column.name} is not rounded in {percent(found / rows[1])} of synthetic rows, where the original has only "
+        f"{steps}; its distribution is judged as if it were."
+    )
+    # Rounding is soon mended, so it ranks as the least of differences however many rows it touches.
+    return Finding("not rounded", (column.name,), message, float(-np.log(alarm)))
+
+
 def _distribution(
     column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
 ) -> Finding | None:
@@ -129,84 +140,3 @@ def _distribution(
     moved = moved_share(real / real.sum() - made / made.sum(), real + made, real.sum(), made.sum())
     serious = moved * min(real.sum() / rows[0], made.sum() / rows[1]) >= SERIOUS_SHARE
     return Finding("distribution", (column.name,), message, size, bool(serious))
-
-
-def _label_faults(
-    column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
-) -> tuple[list[Finding | None], np.ndarray]:
-    """Labels that are respelled, never generated or invented, and which labels those findings account for."""
-    respelled, misspelled = _respelled(column, real, made, rows, alarm)
-    faults, explained = [respelled], [misspelled]
-    real, made = real.copy(), made.copy()
-    real[misspelled] = made[misspelled] = 0
-    for kind, mine, theirs, own_rows in (
-        ("never generated", real, made, rows[0]),
-        ("invented", made, real, rows[1]),
-    ):
-        labels = _one_sided(mine, theirs, own_rows / sum(rows), alarm)
-        if len(labels):
-            faults.append(
-                _one_sided_finding(kind, column, labels, int(mine[labels].sum()), own_rows, sum(rows))
-            )
-            explained.append(labels)
-    return faults, np.concatenate(explained)
-
-
-def _one_sided(mine: np.ndarray, theirs: np.ndarray, share: float, alarm: float) -> np.ndarray:
-    """The labels that only one table has, commonest first, if they are more than chance gives."""
-    labels = np.flatnonzero((mine > 0) & (theirs == 0))
-    labels = labels[np.argsort(-mine[labels], kind="stable")]
-    if not len(labels) or not theirs.any():
-        return labels[:0]
-    plain = labels[mine[labels] * np.log(share) < np.log(alarm / np.count_nonzero(mine + theirs))]
-    rest = mine + theirs
-    rest[plain] = 0
-    many = one_sided_labels(rest, int(mine[labels].sum() - mine[plain].sum()), share) < alarm
-    return labels if many else plain
-
-
-def _one_sided_finding(
-    kind: str, column: Column, labels: np.ndarray, found: int, rows: int, all_rows: int
-) -> Finding:
-    shown = [repr(str(label)) for label in column.vocabulary[labels[~column.rare[labels]][:3]]]
-    if others := len(labels) - len(shown):
-        shown.append(counted(others, "other label" if shown else "rare label"))
-    share = f"{percent(found / rows)} of {'synthetic' if kind == 'invented' else 'original'} rows"
-    if kind == "invented":
-        message = f"{column.name} has {listing(shown)} in {share}, invented: the original never does."
-    else:
-        message = f"{column.name} has {listing(shown)} in {share}, never generated in the synthetic table."
-    size = proportions(np.array(found), np.array(rows), np.array(0), np.array(all_rows - rows)).size
-    return Finding(kind, (column.name,), message, float(size), found / rows >= SERIOUS_SHARE / 2)
-
-
-def _respelled(
-    column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
-) -> tuple[Finding | None, np.ndarray]:
-    new = np.flatnonzero((made > 0) & (real == 0))
-    if not len(new):
-        return None, new
-    loose = column.vocabulary.str.strip().str.lower()
-    known = np.flatnonzero(real > 0)
-    known = known[~loose[known].duplicated()]
-    match = loose[known].get_indexer(loose[new])
-    new, old = new[match >= 0], known[match[match >= 0]]
-    # Real data has stray spellings too. Where the original has some, a fault must be too common to be one.
-    tidy_original = len(known) == np.count_nonzero(real)
-    faulty = tidy_original | (made[new] * np.log(rows[1] / sum(rows)) < np.log(alarm))
-    new, old = new[faulty], old[faulty]
-    if not len(new):
-        return None, new
-    found = int(made[new].sum())
-    public = np.flatnonzero(~column.rare[old])
-    example = "".join(
-        f", such as {column.vocabulary[new[i]]!r} for {column.vocabulary[old[i]]!r}" for i in public[:1]
-    )
-    message = (
-        f"{column.name} has labels that differ from the original's only in case or padding{example}, "
-        f"in {percent(found / rows[1])} of synthetic rows."
-    )
-    size = float(proportions(np.array(0), np.array(rows[0]), np.array(found), np.array(rows[1])).size)
-    return Finding(
-        "spelling", (column.name,), message, 2 * size, found / rows[1] >= SERIOUS_SHARE
-    ), np.union1d(new, old)

@@ -4,6 +4,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+# A fault is serious when it touches this share of the rows.
+SERIOUS_SHARE = 0.1
+
 
 class FrozenDict(dict):
     """A dict that a cached result can hand out."""

@@ -13,13 +13,13 @@ from synthwidget.findings.evidence import (
     moved_share,
     xlogx,
 )
+from synthwidget.findings.finding import SERIOUS_SHARE
 from synthwidget.metrics.heatmap import per_pair
 from synthwidget.tables import Counts, Schema
 
 # Only so many pairs are examined closely; a table with more wrong than that is wrong everywhere.
 _EXAMINED = 400
 _ROUNDS = 24
-_SERIOUS_SHARE = 0.1
 _SERIOUS_CORRELATION = 0.25
 _FAINT_CORRELATION = 0.035
 
@@ -104,7 +104,7 @@ def _examined(
     moved = moved_share(
         (theirs - fitted) * (1 / real.rows + 1 / made.rows), mine + theirs, real.rows, made.rows
     )
-    serious = moved >= _SERIOUS_SHARE or (turn and turn.gap - turn.error >= _SERIOUS_CORRELATION)
+    serious = moved >= SERIOUS_SHARE or (turn and turn.gap - turn.error >= _SERIOUS_CORRELATION)
     size = max(float(evidence.size), min(turn.statistic, statistic) if turn else 0)
     telling = turn and (
         turn.statistic > 0.4 * (statistic - evidence.freedom) or turn.gap > 4 * _FAINT_CORRELATION

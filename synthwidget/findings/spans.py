@@ -7,8 +7,8 @@ import numpy as np
 
 from synthwidget.findings.evidence import proportions
 from synthwidget.findings.wording import contrast
-from synthwidget.tables import Column, Level
-from synthwidget.tables.rounding import number_text
+from synthwidget.tables import Column
+from synthwidget.tables.rounding import number_text, tidy
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Span:
             return column.levels[self.start].where
         last = self.stop == len(column.levels) - column.has_missing
         return (
-            None if self.start == 0 else _ends(column.levels[self.start])[0],
-            None if last else _ends(column.levels[self.stop - 1])[1],
+            None if self.start == 0 else column.levels[self.start].ends[0],
+            None if last else column.levels[self.stop - 1].ends[1],
         )
 
     def text(self, column: Column) -> str:
@@ -37,13 +37,17 @@ class Span:
         level = column.levels[self.start]
         if self.stop - self.start == 1 and level.role != "range" and not level.masked:
             return f"{column.name} is {'missing' if level.role == 'missing' else level.public}"
+        low, high = self.where(column)
+        if column.rounding:  # the values that the bounds round to
+            low = None if low is None else tidy(low + column.rounding / 2)
+            high = None if high is None else tidy(high + column.step - column.rounding / 2)
         low, high = (
             end.removesuffix(" 00:00:00")
             if isinstance(end, str)
             else None
             if end is None
             else number_text(end)
-            for end in self.where(column)
+            for end in (low, high)
         )
         is_date, unit = column.kind == "datetime", f" {column.unit}" if column.unit else ""
         if low is None:
@@ -51,10 +55,6 @@ class Span:
         if high is None:
             return f"{column.name} is {low}{unit} or {'later' if is_date else 'more'}"
         return f"{column.name} is {low if low == high else f'{low} to {high}'}{unit}"
-
-
-def _ends(level: Level) -> tuple:
-    return level.where if level.role == "range" else (level.where, level.where)
 
 
 def spans_of(column: Column) -> np.ndarray:

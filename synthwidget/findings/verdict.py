@@ -20,6 +20,8 @@ COPYING = ("copied rows", "reused identifiers")
 # Fidelity is poor if the mean score is this far below an honest sample's, or a detector surely reaches this AUC.
 _POOR_GAP = 0.05
 _POOR_AUC = 0.75
+# Faults that the detector is not shown, and which so cannot account for its success.
+_UNSEEN = ("extra column", "not rounded")
 
 _FIDELITY = {
     "indistinguishable": "cannot be told from a fresh sample of real data",
@@ -76,7 +78,7 @@ def all_findings(
     findings = list(differences)
     z = (detection.auc - 0.5) / detection.error
     serious = bool(detection.auc - 2 * detection.error >= _POOR_AUC)
-    explained = any(finding.serious if serious else finding.size for finding in findings)
+    explained = any(finding.serious if serious else finding.kind not in _UNSEEN for finding in findings)
     if z > -special.ndtri(DETECTION_ALARM) and not explained:
         importance = detection.importance
         telling = importance[importance > importance.max() / 4].index[:3].tolist()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from synthwidget.tables import Chunk, Schema
+from synthwidget.tables.rounding import snap
 
 _STEPS = 120
 
@@ -25,7 +26,8 @@ def tree_features(chunk: Chunk, schema: Schema, marks: list[np.ndarray]) -> np.n
     """
     features = np.asfortranarray(chunk.codes.T, dtype=np.float32)
     for j in schema.ordered:
-        values = chunk.values[j]
+        rounding = schema.columns[j].rounding
+        values = snap(chunk.values[j], rounding) if rounding else chunk.values[j]
         above = np.searchsorted(marks[j], values)
         ranks = 2 * above + (np.append(marks[j], np.nan)[above] == values)
         features[:, j] = np.where(np.isnan(values), -len(marks[j]) - 1, ranks)

@@ -52,6 +52,25 @@ def cut_into_bins(
     return cuts, levels
 
 
+def widened(
+    cuts: np.ndarray, levels: list[Level], rounding: float, step: float
+) -> tuple[np.ndarray, list[Level]]:
+    """Levels made from rounded values, stretched to take in every value that rounds into them."""
+
+    def lowest(value: float) -> float:
+        return tidy((math.ceil(tidy(value / rounding)) - 0.5) * rounding)
+
+    stretched = []
+    for level in levels:
+        low, high = level.ends
+        where = (
+            None if low is None else lowest(low),
+            None if high is None else tidy(lowest(high + rounding) - step),
+        )
+        stretched.append(replace(level, where=where))
+    return np.array([lowest(cut) for cut in cuts]), stretched
+
+
 def rare_extremes(real: list[Tally]) -> tuple[float, ...]:
     """The lowest and highest real values, unless they are common."""
     ends = [(tally.values[end], tally.counts[end]) for tally in real if tally.total for end in (0, -1)]

@@ -7,11 +7,11 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from synthwidget.tables.bins import cut_into_bins, density_grid, rare_extremes
+from synthwidget.tables.bins import cut_into_bins, density_grid, rare_extremes, widened
 from synthwidget.tables.profile import Profile, Tally, pooled_texts
 from synthwidget.tables.reading import Reading
-from synthwidget.tables.rounding import resolution
-from synthwidget.tables.schema import FEWEST_CARRIERS, Column, Kind, Level
+from synthwidget.tables.rounding import resolution, snap
+from synthwidget.tables.schema import FEWEST_CARRIERS, FEWEST_ROWS, Column, Kind, Level
 
 _TOP = 20
 # "Other" is not worth a level unless it stands for several labels.
@@ -27,7 +27,14 @@ def ordered_column(
     original = tallies["original"]
     pooled = Tally.pooled([tally for table, tally in tallies.items() if table != "holdout"])
     real, step = [tallies[table] for table in _REAL if table in tallies], resolution(pooled.values, is_date)
-    cuts, levels = cut_into_bins(pooled, real, step, is_date)
+    # A generator that only fails to round as the original does is told so once, not by every count.
+    rounding = resolution(original.values, is_date) if original.total >= FEWEST_ROWS and not is_date else 0.0
+    rounding = rounding if rounding > step else 0.0
+    if rounding:
+        pooled = Tally.pooled([Tally(snap(pooled.values, rounding) + 0.0, pooled.counts)])
+    cuts, levels = cut_into_bins(pooled, real, rounding or step, is_date)
+    if rounding:
+        cuts, levels = widened(cuts, levels, rounding, step)
     if unit:
         levels = [
             replace(each, label=f"{each.label} {unit}", public=each.public and f"{each.public} {unit}")
@@ -40,6 +47,7 @@ def ordered_column(
         cuts=cuts,
         unit=unit,
         step=step,
+        rounding=rounding,
         secrets=rare_extremes(real),
     )
     if not original.total:
@@ -52,7 +60,7 @@ def ordered_column(
         high=float(high),
         centre=float(centre),
         scale=_deviation(original, bottom, centre, top) or float(high - low) or 1.0,
-        grid=density_grid(pooled, original, step),
+        grid=density_grid(pooled, original, rounding or step),
     )
 
 

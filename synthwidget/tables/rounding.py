@@ -12,14 +12,13 @@ DAY = 86400.0
 def resolution(values: np.ndarray, is_date: bool) -> float:
     """The coarsest usual step of which every value is a multiple, or 0 if they are finer than any."""
     for step in (DAY, 1.0) if is_date else (1.0, 0.1, 0.01, 0.001):
-        if all(
-            np.array_equal(part, _snap(part, step)) for part in (values[:: len(values) // 50 + 1], values)
-        ):
+        if all(np.array_equal(part, snap(part, step)) for part in (values[:: len(values) // 50 + 1], values)):
             return step
     return 0.0
 
 
-def _snap(values: np.ndarray, step: float) -> np.ndarray:
+def snap(values: np.ndarray, step: float) -> np.ndarray:
+    """Values rounded to multiples of a step."""
     return np.rint(values / step) * step if step >= 1 else np.round(values, round(-math.log10(step)))
 
 

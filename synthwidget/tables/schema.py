@@ -35,6 +35,11 @@ class Level:
         return self.label != self.public
 
     @property
+    def ends(self) -> tuple:
+        """The lowest and highest value of an ordered column's level; None for an open end."""
+        return self.where if isinstance(self.where, tuple) else (self.where, self.where)
+
+    @property
     def public_where(self) -> Any:
         """An entry that selects this level without naming a rare value."""
         return self.public if self.masked else self.where
@@ -67,6 +72,8 @@ class Column:
     unit: str | None = None
     # The coarsest step of which every value is a multiple; 0 for continuous values.
     step: float = 0.0
+    # The original's step, where a synthetic table is finer. Levels and detection then go by rounded values.
+    rounding: float = 0.0
     # The real extremes that fewer than five rows hold.
     secrets: tuple[float, ...] = ()
 

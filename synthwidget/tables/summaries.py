@@ -1,10 +1,11 @@
 """Sums besides the count tables that also add up across chunks."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from synthwidget.tables.chunk import Chunk
+from synthwidget.tables.rounding import snap
 from synthwidget.tables.schema import Column, Schema
 
 _BLOCK = 1 << 17
@@ -63,12 +64,13 @@ class Detail:
     """One column, more finely than its levels.
 
     `counts` has the rows per label of the vocabulary, or per bin of the density grid. `below` and `above`
-    count rows outside the original's range.
+    count rows outside the original's range, and `unrounded` those that are not rounded as the original's are.
     """
 
     counts: np.ndarray
     below: int = 0
     above: int = 0
+    unrounded: int = 0
 
     @classmethod
     def of(cls, values: np.ndarray, column: Column) -> "Detail":
@@ -82,12 +84,16 @@ class Detail:
             counts = np.bincount(np.fmin(np.fmax(places, 0), bins + 1).astype(np.intp), minlength=bins + 2)[
                 1:-1
             ]
-        return cls(
-            counts, int(np.count_nonzero(values < column.low)), int(np.count_nonzero(values > column.high))
+        rounded = snap(values, column.rounding) if column.rounding else values
+        masks = (
+            rounded < column.low,
+            rounded > column.high,
+            np.abs(rounded - values) > 0 if column.rounding else False,
         )
+        return cls(counts, *(int(np.count_nonzero(mask)) for mask in masks))
 
     def __add__(self, other: "Detail") -> "Detail":
-        return Detail(self.counts + other.counts, self.below + other.below, self.above + other.above)
+        return Detail(*add_each(astuple(self), astuple(other)))
 
 
 def add_each(first: tuple, second: tuple) -> tuple:
