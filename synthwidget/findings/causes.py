@@ -44,7 +44,7 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
         if pair.change == "flipped" or pair.size > max(sizes[pair.a], sizes[pair.b]) / 4
     ]
     findings = [
-        *_shortened(_without_twins(columns, real)),
+        *_shortened(_rounding_as_one(_without_twins(columns, real))),
         *(relation_finding(original, synthetic, group) for group in group_pairs(pairs)),
         *subgroup_findings(original, synthetic, rows, groups),
     ]
@@ -71,6 +71,17 @@ def _without_twins(columns: dict[int, Finding], real: Counts) -> list[Finding]:
 
 def _same_thing(grid: np.ndarray) -> bool:
     return bool(np.count_nonzero(grid) == grid.any(axis=0).sum() == grid.any(axis=1).sum() > 2)
+
+
+def _rounding_as_one(findings: list[Finding]) -> list[Finding]:
+    unrounded = [each for each in findings if each.kind == "not rounded"]
+    if len(unrounded) < 2:
+        return findings
+    first, *others = unrounded
+    names = [name for each in others for name in each.columns]
+    message = f"{first.message} The same goes for {listing(names)}."
+    merged = replace(first, columns=(*first.columns, *names), message=message)
+    return [merged if each is first else each for each in findings if each not in others]
 
 
 def _shortened(findings: list[Finding]) -> list[Finding]:

@@ -18,8 +18,11 @@ def resolution(values: np.ndarray, is_date: bool) -> float:
 
 
 def snap(values: np.ndarray, step: float) -> np.ndarray:
-    """Values rounded to multiples of a step."""
-    return np.rint(values / step) * step if step >= 1 else np.round(values, round(-math.log10(step)))
+    """Values rounded to multiples of a step, halves upwards."""
+    if step >= 1:
+        return np.floor(values / step + 0.5) * step
+    per_unit = round(1 / step)
+    return np.floor(values.clip(-1e300, 1e300) * per_unit + (0.5 + 1e-9)) / per_unit
 
 
 def tidy(value: float) -> float:
