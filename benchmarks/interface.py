@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.harness import Notebook, Server, Tab, Widget
 
 SETUP = f"""
-import resource, sys, time
+import resource, sys, timeit
 sys.path.append({str(Path(__file__).parent.parent)!r})
 import synthwidget as sw, synthwidget.widget
 from benchmarks.shapes import SHAPES
@@ -29,9 +29,10 @@ REPEATS = 7
 
 # Resolves to the milliseconds from the next event of some type until each condition first holds.
 WATCH = """([type, conditions]) => {
-    const shown = (selector) => [...document.querySelectorAll(selector)].some((each) => each.checkVisibility());
+    const shown = (css) => [...document.querySelectorAll(css)].some((each) => each.checkVisibility());
     const tests = {
         first: () => shown(".sw-gauge"),
+        findings: () => shown(".sw-finding, .sw-verdict:not(.sw-pending)"),
         verdict: () => shown(".sw-verdict:not(.sw-pending)"),
         complete: () => shown(".sw-gauge") && !shown(".sw-panel[aria-busy]"),
         painted: () => !shown(".sw-stale, .sw-chart[aria-busy]"),
@@ -65,7 +66,7 @@ def open_widget(lab: Notebook, shape: str) -> list[float]:
         lab.page.evaluate("dispatchEvent(new Event('run'))")
         lab.run("widget = sw.SynthWidget(original, synthetic)\nwidget")
 
-    return timed(lab.page, "run", ["first", "verdict", "complete"], run)
+    return timed(lab.page, "run", ["first", "findings", "verdict", "complete"], run)
 
 
 def filter_by_age(widget: Widget, lowest: float) -> float:
@@ -84,10 +85,8 @@ def show(name: str, values: list[float]) -> None:
 def speed(lab: Notebook, shape: str) -> None:
     print(shape)
     for label in ("first in a kernel", "again"):
-        first, verdict, complete = open_widget(lab, shape)
-        print(
-            f"  {label}: first view {first:.0f} ms, verdict {verdict:.0f} ms, Overview complete {complete:.0f} ms"
-        )
+        first, found, verdict, done = open_widget(lab, shape)
+        print(f"  {label}: view {first:.0f}, findings {found:.0f}, verdict {verdict:.0f}, all {done:.0f} ms")
     widget = lab.widget().open("Heatmap")
     heatmap = widget.chart("Fidelity heatmap")
     drills = [
@@ -100,10 +99,9 @@ def speed(lab: Notebook, shape: str) -> None:
         show(f"filter on {name}", [filter_by_age(widget, 25 + number * REPEATS + i) for i in range(REPEATS)])
     widget.settled()
     path = lab.server.folder / "report.html"
-    lab.do(
-        f"widget.where = {{}}; widget.report.compute(); start = time.perf_counter(); widget.report.to_html({str(path)!r})"
-    )
-    seconds = float(lab.python("time.perf_counter() - start"))
+    lab.do("widget.where = {}; widget.report.compute()")
+    lab.do(f"seconds = timeit.timeit(lambda: widget.report.to_html({str(path)!r}), number=1)")
+    seconds = float(lab.python("seconds"))
     print(f"  export, results at hand: {seconds:.2f} s, {path.stat().st_size / 1e6:.2f} MB")
     lab.command("docmanager:save")
     saved = json.loads((lab.server.folder / lab.name).read_text(encoding="utf-8"))

@@ -34,10 +34,7 @@ export async function mountApp(host, store, source, signal, printing = false) {
   const reply = await source.ask({ view: "outline" }, signal).catch((error) => ({ data: null, error }));
   opening.stop();
   if (!reply.data) {
-    fill(
-      root,
-      make("p", "sw-notice", "This widget has no kernel. Run its cell again to explore the tables."),
-    );
+    fill(root, make("p", "sw-notice", String(reply.error)));
     return false;
   }
   new App(root, reply.data, store, source, signal, printing).update();

@@ -139,7 +139,7 @@ type Point = [number, number];
 type Tick = [position: number, label: string];
 type Box = { left: number; right: number; bottom: number; top: number };
 type Tip = { titles: string[]; facts: [string, string][]; action?: string | false };
-type Spot = Box & { tip(): Tip; pick?: () => void };
+type Spot = Box & { tip(): Tip; pick?: () => void; chosen?: () => boolean };
 
 interface Axis {
   range: [number, number];

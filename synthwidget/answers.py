@@ -51,9 +51,13 @@ class Answers:
             if reason := self.filtered(where).withheld:
                 raise InputError(f"{reason} Widen or clear the filter to export.")
             return export.page(self.subject, {"Filtered": where} if where else {}, records=False).encode()
-        if view == "ranking" and isinstance(subject := self.filtered(where), Ranking):
-            return ranking.ranking(subject)
         report = self.report(request.get("generator"), where)
+        if (
+            view == "ranking"
+            and report.original.rows
+            and isinstance(subject := self.filtered(where), Ranking)
+        ):
+            return ranking.ranking(subject)
         if view == "subset":
             return outline.subset(report, where)
         if reason := outline.emptiness(report, where):

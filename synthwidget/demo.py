@@ -96,10 +96,12 @@ def launch() -> None:
     # The folder outlives the server, so that whatever is added to the notebook is not lost.
     notebook = Path(tempfile.mkdtemp(prefix="synthwidget-demo-")) / "demo.ipynb"
     notebook.touch()
-    options = ["--ip=127.0.0.1", "--allow-root", "--LabApp.news_url=None", "--log-level=WARN"]
+    options = ["--ip=127.0.0.1", "--allow-root", "-y", "--LabApp.news_url=None", "--log-level=WARN"]
     server = LabApp.initialize_server(argv=[str(notebook), *options])
-    print(f"Starting the demo in {notebook.parent}. Ctrl-C stops it.", flush=True)
+    print(f"Starting the demo in {notebook.parent} ...", flush=True)
     server.io_loop.run_sync(lambda: _run_in_session(server, notebook))
+    address = f"{server.connection_url}lab/tree/{notebook.name}?token={server.identity_provider.token}"
+    print(f"If no browser opens, go to {address}\nCtrl-C stops the demo.", flush=True)
     server.start()
 
 

@@ -21,7 +21,9 @@ class Jobs:
         self._jobs: dict[str, Future] = {}
         self._lock = threading.Lock()
 
-    def collect(self, requests: list[Request], patience: float) -> list[tuple[Request, Future]]:
+    def collect(
+        self, requests: list[Request], patience: float, slow_patience: float = 0.015
+    ) -> list[tuple[Request, Future]]:
         """Start these requests, forget all others, and give those that are done.
 
         Quick ones are waited for, up to `patience` seconds. Slow ones get a moment, in case they are cached.
@@ -37,7 +39,7 @@ class Jobs:
         # An interrupt ends the wait, not the work: the next poll picks it up.
         with suppress(KeyboardInterrupt):
             wait([job for key, job in jobs.items() if self._is_quick(wanted[key])], patience)
-            wait(fresh.values(), 0.015)
+            wait(fresh.values(), slow_patience)
         with self._lock:
             done = [key for key, job in jobs.items() if job.done() and not job.cancelled()]
             for key in done:

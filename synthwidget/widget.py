@@ -24,7 +24,7 @@ from synthwidget.views.summary import summary_html
 _TABS = ("overview", "heatmap", "distributions", "clusters", "utility", "similarity", "likelihood")
 # Seconds for which a message, and a cell that displays the widget, may hold up the kernel.
 _MESSAGE_PATIENCE = 0.25
-_DISPLAY_PATIENCE = 2.0
+_DISPLAY_PATIENCE = 1.5
 _PENDING = "<p>The verdict is being worked out. If this notebook has no kernel, run the cell again.</p>"
 
 
@@ -128,17 +128,19 @@ class SynthWidget(anywidget.AnyWidget):
         self._answers.report(str(proposal.value), {})
         return str(proposal.value)
 
-    def _reply(self, requests: list[Request], patience: float) -> None:
+    def _reply(self, requests: list[Request], *patience: float) -> None:
         buffers: list[bytes] = []
-        replies = [_packed(request, job, buffers) for request, job in self._jobs.collect(requests, patience)]
+        replies = [_packed(request, job, buffers) for request, job in self._jobs.collect(requests, *patience)]
         self.send({"replies": replies}, buffers)
 
-    def _first_requests(self) -> list[Request]:
-        """What the front end is about to ask. Under Run All its own request could wait behind later cells."""
+    def _push_first_view(self) -> None:
+        """Answer before being asked: under Run All, a request could wait behind the later cells."""
         generator = self.generator or next(iter(reports_of(self._answers.subject)))
         subset = {"generator": generator, "where": where_json(self.where, self._answers.schema)}
-        views = ["subset", *([self.tab] if is_quick({"view": self.tab}) else [])]
-        return [{"view": "outline"}, {"view": "library"}, *({"view": view, **subset} for view in views)]
+        views = ["subset", self.tab] if is_quick({"view": self.tab}) else ["subset"]
+        self._reply([{"view": "outline"}, *({"view": view, **subset} for view in views)], _DISPLAY_PATIENCE)
+        later = [{"view": "differences", **subset}] if self.tab == "overview" else []
+        self._reply([{"view": "library"}, *later], _DISPLAY_PATIENCE, _DISPLAY_PATIENCE)
 
     def _summary(self, html: str) -> dict[str, str]:
         return {"text/html": f'<div class="{self._summary_class}">{html}</div>'}
@@ -147,7 +149,7 @@ class SynthWidget(anywidget.AnyWidget):
         """Show the widget, then a plain summary that the notebook saves and a connected widget hides."""
         bundle, metadata = super()._repr_mimebundle_() or ({}, {})
         display(bundle, metadata=metadata, raw=True)
-        self._reply(self._first_requests(), _DISPLAY_PATIENCE)
+        self._push_first_view()
         subject = self._answers.subject
         if not _someone_is_watching():
             display(self._summary(summary_html(subject)), raw=True)

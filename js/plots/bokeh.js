@@ -21,8 +21,11 @@ export async function loadBokeh(version, fetchGzipped) {
     page[slot] ??= gunzip(bytes).then((source) => {
       // The private `this` leaves the user's own window.Bokeh alone. Bokeh 3.9 keeps every plot alive
       // through a listener on visualViewport, unless it finds none.
-      const holder = { Bokeh: undefined };
+      /** @type {{Bokeh?: any}} */
+      const holder = {};
       new Function("visualViewport", "require", source).call(holder, null, undefined);
+      // Bokeh looks for a CSS override of each colour on each paint. There are none, and it takes a fifth of the time.
+      holder.Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => "";
       return holder.Bokeh;
     });
   }
@@ -110,14 +113,18 @@ export class Canvas {
    * @param {Theme} theme
    */
   draw(scene, frame, theme) {
-    this.plot.setv({
+    // Each size would otherwise cost a layout and a paint of its own.
+    this.plot.hold_render = true;
+    const sizes = {
       width: frame.left + frame.width + frame.right,
       height: frame.top + frame.height + frame.bottom,
       min_border_left: frame.left,
       min_border_right: frame.right,
       min_border_top: frame.top,
       min_border_bottom: frame.bottom,
-    });
+    };
+    const resized = Object.entries(sizes).some(([name, size]) => this.plot[name] !== size);
+    this.plot.setv(sizes, { silent: true });
     this.plot.x_range.setv({ start: scene.x.range[0], end: scene.x.range[1] });
     this.plot.y_range.setv({ start: scene.y.range[0], end: scene.y.range[1] });
     this.axes.forEach(({ axis, grid }, dimension) => {
@@ -140,6 +147,8 @@ export class Canvas {
       source.setv({ data: Object.fromEntries(columns) }, { check_eq: false });
       if (name === "texts") model.text_font = { value: theme.font };
     }
+    if (resized) this.view?.invalidate_layout();
+    this.plot.hold_render = false;
   }
 
   /** Put the plot in the page, and report each time that it has painted. */

@@ -71,7 +71,7 @@ export function cubeScene(cloud, { yaw, pitch }, theme, width) {
     .map((dot) => ({ ...dot, size: size(cloud) * (1 - 0.4 * dot.depth), fill_alpha: 0.8 }));
   const lines = [];
   const texts = [];
-  for (const [axis, { name }] of cloud.axes.entries()) {
+  for (const [axis, { name, ticks }] of cloud.axes.entries()) {
     const edges = [
       [0, 0],
       [0, 1],
@@ -87,12 +87,22 @@ export function cubeScene(cloud, { yaw, pitch }, theme, width) {
       lines.push({ xs: edge.map(({ x }) => x), ys: edge.map(({ y }) => y), line_color, line_width: 1 });
     }
     const [from, to] = outer;
-    const label = { text: shortened(name, Math.min(110, width / 4), theme.font), text_color: theme.ink };
-    const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
-    if (axis === 1) texts.push({ ...label, x: to.x, y: Math.max(from.y, to.y), y_offset: -12 });
-    else texts.push({ ...label, ...middle, y_offset: 16, text_align: middle.x < 0 ? "right" : "left" });
+    const side = axis === 1 || from.x + to.x < 0 ? -1 : 1;
+    const beside = (/** @type {number} */ place, /** @type {string} */ text) => ({
+      x: from.x + (to.x - from.x) * place,
+      y: from.y + (to.y - from.y) * place,
+      text: shortened(text, Math.min(110, width / 5), theme.font),
+      text_align: side < 0 ? "right" : "left",
+      x_offset: 5 * side,
+      y_offset: axis === 1 ? 0 : 10,
+    });
+    // An edge seen nearly end on has room for its name alone.
+    const ends = Math.hypot(to.x - from.x, to.y - from.y) > 0.55 ? [ticks[0], ticks.at(-1)] : [];
+    for (const tick of ends) if (tick) texts.push({ ...beside(...tick), text_color: theme.muted });
+    const middle = beside(0.5, name);
+    texts.push({ ...middle, text_color: theme.ink, y_offset: axis === 1 ? 0 : 24, x_offset: 8 * side });
   }
-  const height = Math.min(380, width * 0.9);
+  const height = Math.min(420, width * 0.8);
   const reach = (0.95 * width) / height;
   return { height, dots, lines, texts, x: { range: [-reach, reach] }, y: { range: [-0.95, 0.95] } };
 }

@@ -4,7 +4,7 @@ import { FONT_SIZE } from "./bokeh.js";
 
 const LINE = FONT_SIZE + 1;
 const GAP = 8;
-const LONGEST_SLANTED = 105;
+const LONGEST_SLANTED = 120;
 
 const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 
@@ -19,7 +19,9 @@ export function shortened(
   /** @type {number} */ width,
   /** @type {string} */ font,
 ) {
-  const letters = [...text.replace(/\s+/g, " ")];
+  // A range that does not fit keeps its start whole, since half a date says nothing.
+  const whole = textWidth(text, font) > width ? text.replace(/^(-?\d.* –) -?\d.*/, "$1") : text;
+  const letters = [...whole.replace(/\s+/g, " ")];
   let label = letters.join("");
   for (let kept = Math.min(letters.length - 2, 40); kept > 1 && textWidth(label, font) > width; kept--) {
     const tail = Math.floor(kept / 3);
@@ -56,7 +58,7 @@ export function fitFrame(scene, width, font) {
     Math.ceil(Math.max(0, ...ticks.map(([, label]) => textWidth(label, font))));
   const span = (/** @type {Axis} */ { range }) => Math.abs(range[1] - range[0]);
 
-  const yLabels = cut(scene.y.ticks ?? [], Math.min(130, width * 0.36));
+  const yLabels = cut(scene.y.ticks ?? [], Math.min(140, width * 0.36));
   let left = widest(yLabels) + GAP;
   let xTicks = scene.x.ticks ?? [];
   let right = scene.x.named ? 2 : Math.ceil(widest(xTicks) / 2) + 2;

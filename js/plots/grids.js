@@ -30,7 +30,7 @@ export function gridsScene(pair, context) {
   const panels = [
     "Original",
     "Synthetic",
-    pair.excess.flat().some(Boolean) ? "Difference" : "Difference: only noise",
+    pair.excess.flat().some(Boolean) ? "Difference" : "Difference: noise",
   ];
   const { filter } = context;
 
@@ -40,7 +40,7 @@ export function gridsScene(pair, context) {
     const beside = cellWidth >= NARROWEST_CELL;
     // Side by side, width is scarce; stacked, height is.
     const [across, down] = beside ? [fewer, 1 - fewer] : [1 - fewer, fewer];
-    const rowHeight = beside ? Math.max(15, Math.min(44, 1.5 * cellWidth, 330 / sizes[down])) : 13;
+    const rowHeight = beside ? Math.max(15, Math.min(44, 2 * cellWidth, 330 / sizes[down])) : 13;
     const heading = 24 / rowHeight;
     const legend = 18 / rowHeight;
     const gutter = Math.min(1, sizes[across] / 8);

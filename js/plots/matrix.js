@@ -29,7 +29,7 @@ export function triangle(/** @type {number} */ a, /** @type {number} */ b) {
 
 /**
  * @param {Measure} measure
- * @param {{across: number[], down: number[], chosen: string[], rows: Both<number>}} view Which columns show.
+ * @param {{across: number[], down: number[], chosen: () => string[], rows: Both<number>}} view Which columns show.
  * @param {{pick: (pair: [string, string]) => void, zoom: (across: number[], down: number[]) => void}} actions
  * @returns {(theme: Theme, width: number) => Scene}
  */
@@ -45,7 +45,6 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
     const inset = size > 8 ? 0.75 / size : 0;
     /** @type {Required<Pick<Scene, "boxes" | "texts" | "spots">>} */
     const marks = { boxes: [], texts: [], spots: [] };
-    const outlines = [];
     for (const [y, a] of down.entries()) {
       for (const [x, b] of across.entries()) {
         const cell = triangle(a, b);
@@ -56,9 +55,6 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
         // The power lets a small real gap show, while no gap at all stays blank.
         const strength = ((gaps[cell] ?? 0) / measure.full) ** 0.7;
         if (score != null) marks.boxes.push({ ...box, fill_color: blend(theme.wash, theme.fault, strength) });
-        if (pair[0] === chosen[0] && pair[1] === chosen[1]) {
-          outlines.push({ ...box, line_color: theme.ink, line_width: 2 });
-        }
         if (score != null && size >= CELL_WITH_TEXT) {
           const text_color = strength > 0.7 ? theme.page : strength > 0 ? theme.ink : theme.muted;
           marks.texts.push({
@@ -85,10 +81,10 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
           bottom: y + 1,
           tip,
           pick: () => actions.pick(pair),
+          chosen: () => pair.every((name, place) => name === chosen()[place]),
         });
       }
     }
-    marks.boxes.push(...outlines);
     // A tall selection must not run off the page, so its cells shrink as a wide one's do.
     const unit = down.length > across.length ? size : LARGEST_CELL;
     return {

@@ -8,6 +8,17 @@ const DRAG_PIXELS = 5;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+/** Show a box between two corners. */
+function place(/** @type {HTMLElement} */ box, /** @type {Point} */ [x0, y0], /** @type {Point} */ [x1, y1]) {
+  box.hidden = false;
+  Object.assign(box.style, {
+    left: `${Math.min(x0, x1)}px`,
+    top: `${Math.min(y0, y1)}px`,
+    width: `${Math.abs(x1 - x0)}px`,
+    height: `${Math.abs(y1 - y0)}px`,
+  });
+}
+
 export class Pointer {
   /** @type {Scene} */
   #scene = { x: { range: [0, 1] }, y: { range: [0, 1] } };
@@ -25,7 +36,8 @@ export class Pointer {
     this.element = element;
     this.tooltip = tooltip;
     this.marker = make("div", { class: "sw-marker", hidden: true });
-    element.append(this.marker);
+    this.choice = make("div", { class: "sw-choice", hidden: true });
+    element.append(this.choice, this.marker);
     element.addEventListener("pointerdown", (event) => this.#down(event));
     element.addEventListener("pointermove", (event) => this.#move(event));
     element.addEventListener("pointerup", (event) => this.#up(event));
@@ -44,7 +56,20 @@ export class Pointer {
     this.#scene = scene;
     this.#frame = frame;
     this.element.classList.toggle("sw-turnable", Boolean(scene.turn));
+    this.markChoice();
     if (before) this.#point(this.element.matches(":focus-visible") ? this.#spotAt(before) : undefined);
+  }
+
+  /** Frame the chosen spot. This is not part of the plot, so a new choice costs no repaint. */
+  markChoice() {
+    const spot = this.#scene.spots?.find((each) => each.chosen?.());
+    this.choice.hidden = !spot;
+    if (spot) place(this.choice, ...this.#corners(spot));
+  }
+
+  /** @returns {[Point, Point]} */
+  #corners(/** @type {Spot} */ spot) {
+    return [this.#pixels(spot.left, spot.top), this.#pixels(spot.right, spot.bottom)];
   }
 
   /** @returns {Point} */
@@ -80,22 +105,12 @@ export class Pointer {
     );
   }
 
-  #outline(/** @type {Point} */ [x0, y0], /** @type {Point} */ [x1, y1]) {
-    this.marker.hidden = false;
-    Object.assign(this.marker.style, {
-      left: `${Math.min(x0, x1)}px`,
-      top: `${Math.min(y0, y1)}px`,
-      width: `${Math.abs(x1 - x0)}px`,
-      height: `${Math.abs(y1 - y0)}px`,
-    });
-  }
-
   #point(/** @type {Spot | undefined} */ spot) {
     if (spot && spot === this.#spot) return;
     this.#spot = spot;
     this.element.classList.toggle("sw-pickable", Boolean(spot?.pick));
     if (spot) {
-      this.#outline(this.#pixels(spot.left, spot.top), this.#pixels(spot.right, spot.bottom));
+      place(this.marker, ...this.#corners(spot));
       this.tooltip.show(spot.tip(), this.marker);
     } else {
       this.marker.hidden = true;
@@ -120,8 +135,8 @@ export class Pointer {
     this.#point(undefined);
     const { top, height } = this.#frame;
     if (turn) turn(x - press.last[0], y - press.last[1]);
-    else if (zoom) this.#outline(press.start, [x, y]);
-    else this.#outline([press.start[0], top], [x, top + height]);
+    else if (zoom) place(this.marker, press.start, [x, y]);
+    else place(this.marker, [press.start[0], top], [x, top + height]);
     press.last = [x, y];
   }
 

@@ -25,6 +25,8 @@ export function heatmapTab(/** @type {Context} */ context) {
   let measureIndex = 0;
   /** @type {"worst" | "all" | {across: string[], down: string[]}} */
   let extent = "worst";
+  /** @type {{measure?: Measure, extent?: unknown}} */
+  let drawn = {};
   const scopeText = hint();
   const scopeButton = button("", () => showExtent(extent === "all" ? "worst" : "all"), { class: "sw-link" });
   scope.append(scopeText, scopeButton);
@@ -76,6 +78,8 @@ export function heatmapTab(/** @type {Context} */ context) {
     /** @type {Measure & {worst_first: number[]}} */ measure,
     /** @type {Both<number>} */ rows,
   ) {
+    if (drawn.measure === measure && drawn.extent === extent) return chart.pointer.markChoice();
+    drawn = { measure, extent };
     fill(headline, scoreCard(measure.score));
     fill(notes, measure.notes.join(" ")).hidden = !measure.notes.length;
     chart.element.hidden = key.hidden = scope.hidden = Boolean(measure.reason);
@@ -88,7 +92,7 @@ export function heatmapTab(/** @type {Context} */ context) {
     const names = (/** @type {number[]} */ positions) => positions.map((each) => measure.columns[each]);
     const scene = matrixScene(
       measure,
-      { across, down, chosen: pairView.columns, rows },
+      { across, down, chosen: () => pairView.columns, rows },
       {
         pick: (pair) => context.store.write({ pair }),
         zoom: (across, down) => showExtent({ across: names(across), down: names(down) }),

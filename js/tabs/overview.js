@@ -5,7 +5,7 @@ import { scoreCard, verdictTone } from "../controls/marks.js";
 import { fill, hint, make, named, section } from "../dom.js";
 import { capitalized } from "../format.js";
 
-const CALM_MILLISECONDS = 300;
+const CALM_MILLISECONDS = 600;
 const NOTES_IN_SIGHT = 6;
 const CHECKING = "Checking for copied rows, and whether a model can tell the tables apart…";
 /** The answers that bring the slower scores, and what is said while each is awaited. */
@@ -48,15 +48,18 @@ export function overviewTab(/** @type {Context} */ context) {
     const quick = await run.ask("overview");
     verdict.className = "sw-verdict sw-pending";
     verdict.textContent = CHECKING;
-    showFindings(quick.findings, "Nothing so far.");
+    showFindings([], "Searching for differences…");
     /** @type {string[]} */
     const remarks = [...quick.notes];
     fill(notes, notesSection(quick.left_out, remarks));
     const slots = Object.keys(LATER).map(() => make("div", "sw-slot", make("div", "sw-score sw-skeleton")));
     fill(scores, quick.scores.map(scoreCard), slots);
-    run.reveal(LATER.verdict);
-    await settle(context.source, first ? 0 : CALM_MILLISECONDS);
+    run.reveal("Searching for differences");
+    const calm = settle(context.source, first ? 0 : CALM_MILLISECONDS);
     first = false;
+    const { findings: differences = [] } = await run.ask("differences").catch(asReason);
+    showFindings(differences, "Nothing so far.");
+    await calm;
 
     for (const [index, [view, pending]] of Object.entries(LATER).entries()) {
       run.signal.throwIfAborted();
@@ -69,7 +72,7 @@ export function overviewTab(/** @type {Context} */ context) {
       if (view !== "verdict") continue;
       verdict.className = `sw-verdict ${verdictTone(answer)}`;
       verdict.textContent = answer.sentence ?? answer.reason;
-      showFindings(answer.findings ?? quick.findings, "Nothing was found that chance would not explain.");
+      showFindings(answer.findings ?? differences, "Nothing was found that chance would not explain.");
       if (answer.copying === "found") scores.prepend(slots[index]);
     }
   }

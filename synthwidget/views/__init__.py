@@ -17,6 +17,7 @@ COUNTED: dict[str, View] = {
 
 # Aggregates that need a model or a search.
 MODELLED: dict[str, View] = {
+    "differences": overview.differences,
     "verdict": overview.verdict,
     "clusters": clusters.clusters,
     "utility": utility.utility,

@@ -14,7 +14,7 @@ from synthwidget.tables.where import Where, alternatives, as_range, named
 
 
 def where_json(where: Where, schema: Schema) -> dict[str, Any]:
-    """Ranges become {"min": ..., "max": ...}. Traits are saved, so a masked level goes by its public label."""
+    """Ranges become {"min": ..., "max": ...}. Traits are saved, so masked levels go by public labels."""
     return {str(name): entry_json(entry, schema[name]) for name, entry in named(where, schema).items()}
 
 

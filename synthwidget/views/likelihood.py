@@ -21,9 +21,7 @@ def likelihood(report: Report) -> Data:
         return {"reason": result.reason}
     real, made = result.original, result.synthetic
     limit = np.quantile(real, 1 - _TAIL)
-    typical = (
-        "The median row’s negative log probability. Higher means strange rows; lower, too many ordinary ones."
-    )
+    typical = "The median negative log probability. Higher means strange rows; lower, bland ones."
     unlikely = f"The share of synthetic rows that are less probable than {1 - _TAIL:.0%} of real rows."
     low, high = np.quantile(real, [_TAIL, 1 - _TAIL])
     return {

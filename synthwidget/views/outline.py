@@ -1,10 +1,14 @@
 """What frames every tab: the columns and their levels, and the size of the subset on screen."""
 
+import re
 from collections.abc import Mapping
+
+import pandas as pd
 
 from synthwidget.ranking import Ranking
 from synthwidget.report import Report
 from synthwidget.sharing import public_where
+from synthwidget.tables.schema import Column, Level
 from synthwidget.tables.where import Where, unknown_labels
 from synthwidget.views.conditions import entry_json, where_code
 from synthwidget.views.plain import TABLES, Data, both, row_counts
@@ -38,7 +42,7 @@ def outline(subject: Subject, records: bool) -> Data:
             "kind": column.kind,
             "levels": [
                 {
-                    "label": level.label if records else level.public,
+                    "label": _label(level, column, records),
                     "where": entry_json(level.public_where, column),
                 }
                 for level in column.levels
@@ -53,6 +57,19 @@ def outline(subject: Subject, records: bool) -> Data:
         "lazy": any(each.lazy for each in reports_of(subject).values()),
         "base": f"Already filtered by {' and '.join(filters)}" if filters else "",
     }
+
+
+def _label(level: Level, column: Column, records: bool) -> str:
+    """A range of whole years or whole months is written without its days."""
+    label = level.label if records else level.public
+    if column.kind != "datetime" or level.role != "range" or ":" in label:
+        return label
+    start, end = (pd.Timestamp(each) if each else None for each in level.where)
+    if (start is None or start.is_year_start) and (end is None or end.is_year_end):
+        label = re.sub(r"-\d\d-\d\d", "", label)
+    elif (start is None or start.is_month_start) and (end is None or end.is_month_end):
+        label = re.sub(r"(-\d\d)-\d\d", r"\1", label)
+    return " – ".join(dict.fromkeys(label.split(" – ")))
 
 
 def subset(report: Report, where: Where) -> Data:

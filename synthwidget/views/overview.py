@@ -1,4 +1,4 @@
-"""The Overview tab, in two answers: what counts alone can say, and the verdict."""
+"""The Overview tab, in three answers from quickest to slowest: scores, differences, and the verdict."""
 
 from synthwidget.findings import Finding
 from synthwidget.findings.verdict import COPYING
@@ -12,10 +12,13 @@ from synthwidget.views.similarity import copied_score, nearness_score
 def overview(report: Report) -> Data:
     return {
         "scores": [fidelity_score(report), accuracy_score(report)],
-        "findings": [_finding(each, report) for each in report.differences],
         "left_out": [(str(name), reason) for name, reason in report.left_out.items()],
         "notes": report.notes,
     }
+
+
+def differences(report: Report) -> Data:
+    return {"findings": [_finding(each, report) for each in report.differences]}
 
 
 def verdict(report: Report) -> Data:

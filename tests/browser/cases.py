@@ -22,7 +22,7 @@ HOSTILE = [
 
 
 def marked():
-    """Demo tables with a unique label, an e-mail address and an extreme number, copied into the synthetic one."""
+    """Demo tables that share one row with a unique label, an e-mail address and an extreme number."""
     original, synthetic = demo.tables(600)
     original.loc[0, ["region", "customer_id", "income"]] = [MARKERS[0], MARKERS[1], int(MARKERS[2])]
     synthetic.iloc[0] = original.iloc[0]
@@ -30,7 +30,7 @@ def marked():
 
 
 def hostile():
-    """Every awkward text as a column name and as a label. The synthetic table is wrong enough to be quoted."""
+    """Every awkward text as a column name and as a label. The tables differ, so findings quote them."""
     random = np.random.default_rng(0)
 
     def table(shares):

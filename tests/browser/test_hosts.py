@@ -71,5 +71,5 @@ def test_demo_command_opens_on_a_running_widget(tab, tmp_path):
     environment = {"BROWSER": "sh -c 'touch opened' %s", "TMPDIR": str(tmp_path)}
     with Server(tmp_path, "synthwidget", "demo", environment=environment) as server:
         wait_until((tmp_path / "opened").exists)
-        tab.page.goto(f"{server.url}/lab/tree/demo.ipynb?token={server.token}")
+        tab.page.goto(re.search(r"go to (http://127.0.0.1:\S+)", server.log.read_text())[1])
         works(tab.page)
