@@ -8,9 +8,10 @@ import pandas as pd
 
 from synthwidget.errors import InputError
 from synthwidget.metrics.result import Result, empty_array, sampled, too_few
-from synthwidget.synthesis.chain import Chain, fewest_values_first, fit_chain
-from synthwidget.synthesis.conditional import QUICK
-from synthwidget.synthesis.training import Training, as_matrix, grid_of
+from synthwidget.model.chain import Chain, fit_chain
+from synthwidget.model.ordering import fewest_values_first
+from synthwidget.model.settings import QUICK
+from synthwidget.model.training import Training, as_matrix, grid_of
 from synthwidget.tables import Chunk, Schema, Table
 from synthwidget.tables.chunk import scramble
 from synthwidget.tables.schema import FEWEST_ROWS

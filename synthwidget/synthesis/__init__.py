@@ -1,4 +1,4 @@
-"""The generator: a chain of one-column models, each given the columns before it."""
+"""The generator: tables in and out of the model, conditions, imputation and the check for copying."""
 
 from synthwidget.synthesis.synthesizer import Synthesizer
 

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthwidget.errors import InputError
-from synthwidget.synthesis.allowed import Allowed
-from synthwidget.synthesis.axis import Axis
-from synthwidget.synthesis.chain import Chain, Step, fit_chain
-from synthwidget.synthesis.conditional import FULL
-from synthwidget.synthesis.training import Training, encode
+from synthwidget.model.allowed import Allowed
+from synthwidget.model.axis import Axis
+from synthwidget.model.chain import Chain, Step, fit_chain
+from synthwidget.model.training import encode
 from synthwidget.tables import Column, Schema
 from synthwidget.tables.where import Condition
 
@@ -125,14 +124,14 @@ def _widened(allowed: Allowed, axis: Axis) -> Allowed:
 
 
 def fit_conditioned(
-    training: Training,
-    order: list[int],
+    chain: Chain,
     conditions: tuple[Condition, ...],
     schema: Schema,
     random: np.random.Generator,
     step: Step,
 ) -> Conditioned:
-    """Fit the chain for some conditions, or say why no row can meet them."""
+    """Fit a chain again for some conditions, or say why no row can meet them."""
+    training = chain.training
     allowed = {
         each.position: allowed_by(each, schema.columns[each.position], training.axes[each.position])
         for each in conditions
@@ -149,8 +148,8 @@ def fit_conditioned(
     meets_all = np.logical_and.reduce(list(meets.values()))
     # With the flag, one split finds the real rows that meet all conditions, however few they are.
     flagged = training.with_flag(meets_all)
-    order = [*first, len(training.axes), *(column for column in order if column not in allowed)]
-    conditioned = Conditioned(fit_chain(flagged, order, FULL, random, step), allowed)
+    order = [*first, len(training.axes), *(column for column in chain.order if column not in allowed)]
+    conditioned = Conditioned(fit_chain(flagged, order, chain.settings, random, step), allowed)
     if not meets_all.any() and (column := conditioned.first_clash(random)) is not None:
         others = ", ".join(repr(schema.names[other]) for other in first[: first.index(column)])
         raise InputError(

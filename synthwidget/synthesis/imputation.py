@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthwidget.synthesis.allowed import anything
-from synthwidget.synthesis.chain import Step
-from synthwidget.synthesis.conditional import FULL, fit_conditional
-from synthwidget.synthesis.nodes import UNKNOWN
-from synthwidget.synthesis.training import Training, encode
+from synthwidget.model.allowed import anything
+from synthwidget.model.chain import Step
+from synthwidget.model.fitting import FULL, fit_conditional
+from synthwidget.model.nodes import UNKNOWN
+from synthwidget.model.training import Training, encode
 
 # Rows get separate models by which of a column's closest relatives they have.
 _RELATIVES = 3
@@ -27,7 +27,7 @@ def fill(
         if len(rows) and len(axis.distinct):
             known = ~np.isnan(training.values[target])
             examples = training if known.all() else training.take(known)
-            others = examples.closest(target, [column for column in order if column != target])
+            others = training.closest(target, order)
             patterns = 2 ** np.arange(len(others[:_RELATIVES])) @ np.isnan(
                 values[np.ix_(others[:_RELATIVES], rows)]
             )

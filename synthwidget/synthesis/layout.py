@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.errors import InputError
+from synthwidget.model.training import Training, as_matrix, grid_of
 from synthwidget.synthesis.restoring import (
     filled_in,
     placeholders,
@@ -15,7 +16,6 @@ from synthwidget.synthesis.restoring import (
     restore_ordered,
     time_zone,
 )
-from synthwidget.synthesis.training import Training, as_matrix, grid_of
 from synthwidget.tables import Chunk, Schema, prepare
 from synthwidget.tables.preparation import Prepared
 from synthwidget.tables.reading import Reading

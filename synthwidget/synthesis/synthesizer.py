@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.errors import InputError
-from synthwidget.synthesis.chain import Chain, choose_order, fit_chain
-from synthwidget.synthesis.conditional import FULL
+from synthwidget.model.chain import Chain, fit_chain
+from synthwidget.model.fitting import FULL
+from synthwidget.model.ordering import choose_order
 from synthwidget.synthesis.conditions import Conditioned, fit_conditioned
 from synthwidget.synthesis.imputation import fill
 from synthwidget.synthesis.layout import Layout
@@ -87,7 +88,7 @@ class Synthesizer:
         fitting, drawing = np.random.default_rng([self.seed, 21]).spawn(2)
         scored, columns = len(layout.schema.columns), len(layout.training.axes)
         with counting("Fitting", columns, self._progress) as step:
-            order = [*choose_order(layout.training, scored, fitting), *range(scored, columns)]
+            order = [*choose_order(layout.training, scored), *range(scored, columns)]
             self._state = _Fitted(
                 layout, order, fit_chain(layout.training, order, FULL, fitting, step), drawing
             )

@@ -85,7 +85,7 @@ def date_grid(seconds: np.ndarray, zone: tzinfo | None = None) -> Grid:
     if kept is None:
         if even.step > DAY and len(distinct) >= 8:
             return even
-        weekdays = len(distinct) >= _FEWEST_WEEKDAYS and local.dayofweek.max() < 5
-        kept = days.dayofweek < (5 if weekdays else 7)
+        weekdays = len(distinct) >= _FEWEST_WEEKDAYS and local.day_of_week.max() < 5
+        kept = days.day_of_week < (5 if weekdays else 7)
     midnights = days[kept].tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
     return Calendar(step=DAY, points=midnights.asi8.astype(float))

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthwidget.synthesis.grid import Grid
-from synthwidget.synthesis.nodes import CODES
+from synthwidget.model.grid import Grid
+from synthwidget.model.nodes import CODES
 from synthwidget.tables.schema import FEWEST_CARRIERS
 
 _MOST_SPIKES = 200
 # A column of so few numbers is a list of codes.
 _FEW = 12
+_MANY = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,11 @@ class Axis:
     def measured(self) -> bool:
         """Whether this is a quantity, which may be related to others by arithmetic."""
         return not self.categorical and len(self.distinct) > _FEW
+
+    @property
+    def fine(self) -> bool:
+        """Whether this is a quantity of so many values that a draw seldom repeats a real one."""
+        return not self.categorical and len(self.distinct) >= _MANY
 
     @property
     def heavy(self) -> np.ndarray:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from synthwidget.synthesis.axis import Axis, tail_heavy
-from synthwidget.synthesis.relations import Base
+from synthwidget.model.axis import Axis, tail_heavy
+from synthwidget.model.relations import Base
 from synthwidget.tables.schema import FEWEST_CARRIERS
 
 MISSING = 0
 _GROUPS = (40, 12, 4)
+_NEAR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Family:
     stride: float
     low: np.ndarray
     high: np.ndarray
+    # Whether the symbols are neighbouring bins, rather than single values.
+    binned: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,16 @@ class Alphabet:
     def points(self) -> np.ndarray:
         """How many values each symbol spreads over."""
         return np.concatenate([[1], *((each.high - each.low) / each.stride + 1 for each in self.families)])
+
+    @cached_property
+    def runs(self) -> list[slice]:
+        """The symbols of each family of bins."""
+        starts = np.searchsorted(self.family, np.arange(1, len(self.families) + 2))
+        return [
+            slice(*starts[i : i + 2])
+            for i, each in enumerate(self.families)
+            if each.binned and len(each.low) > 2
+        ]
 
     def offsets(self, values: np.ndarray) -> np.ndarray:
         """Families x rows: where each family's symbols start from."""
@@ -107,7 +120,7 @@ def spell(
             rest = rest[rows] / stride
             low, high = _cut(rest, bins) if binned else [np.unique(rest)] * 2
             symbols[rows] = sum(len(each.low) for each in families) + np.searchsorted(low, rest, "right")
-            families.append(Family(base, stride, low * stride, high * stride))
+            families.append(Family(base, stride, low * stride, high * stride, binned))
             free[rows] = False
 
     if twins:
@@ -116,6 +129,10 @@ def spell(
         take(twin.matches(values, units, axis), np.zeros(len(units)), twin)
     # Round numbers that follow a trend closely, such as degrees converted from another scale, stay with it.
     take(np.isin(units, axis.heavy if trend.columns else axis.spikes), units, Base())
+    if twins and axis.fine and not trend.columns:
+        # Where a number often equals another, it is often close to it too: a ridge too sharp for bins of either.
+        rest = units - twins[0].units(values, axis)
+        take(np.abs(rest) < _NEAR * np.abs(units), rest, twins[0], binned=True)
     if axis.grain > 1 and not trend.columns:
         take(inside % axis.grain == 0, inside, Base(), axis.grain, binned=True)
     take(free, (units if trend.columns else inside) - trend.units(values, axis), trend, binned=True)

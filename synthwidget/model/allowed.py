@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthwidget.synthesis.alphabet import MISSING, Alphabet
-from synthwidget.synthesis.axis import Axis
+from synthwidget.model.alphabet import MISSING, Alphabet
+from synthwidget.model.axis import Axis
 
 _REDRAWS = 8
 

@@ -6,8 +6,9 @@ from itertools import permutations
 
 import numpy as np
 
-from synthwidget.synthesis.axis import Axis
+from synthwidget.model.axis import Axis
 
+_SEARCH_ROWS = 2000
 _MOST_TWINS = 6
 _MOST_TERMS = 5
 _MOST_FACTORS = 10
@@ -56,11 +57,13 @@ class Relations:
 def find_relations(
     values: np.ndarray, target: int, others: Sequence[int], axes: Sequence[Axis], thorough: bool
 ) -> Relations:
-    """Search some rows, in random order, for ties between `target` and `others`, which are closest first."""
-    axis = axes[target]
+    """Search rows, which are in random order, for ties between `target` and `others`, which are closest first."""
+    axis, values = axes[target], values[:, :_SEARCH_ROWS]
+    if not axis.measured or not others:
+        return Relations()
     units = axis.grid.to_units(values[target])
     usable = ~np.isnan(units) & ~np.isin(units, axis.heavy)
-    if not axis.measured or not others or usable.sum() < 2 * _FEWEST_ROWS:
+    if usable.sum() < 2 * _FEWEST_ROWS:
         return Relations()
     values, units = values[:, usable], units[usable]
 
@@ -140,7 +143,9 @@ def _is_additive(own: np.ndarray, base: np.ndarray) -> bool:
     own = np.sort(own)
     ranks = np.arange(len(own))
     below, above = (np.searchsorted(own, rebuilt, side) for side in ("left", "right"))  # type: ignore[call-overload]
-    return bool(np.maximum(below - ranks, ranks - above).max() / len(own) < 0.04 + 1 / np.sqrt(len(own)))
+    # Weighted like a binomial's error, since the harm shows in the tails.
+    gaps = np.maximum(below - ranks, ranks - above) / np.sqrt(ranks * ranks[::-1] + (len(own) / 10) ** 2)
+    return bool(gaps.max() < 0.08 + 2.5 / np.sqrt(len(own)))
 
 
 def _add_up(count: int, cost: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from synthwidget.synthesis.nodes import CODES, PREDICTOR, START, STOP, descend, divide, join, line_up, mask_of
-from synthwidget.synthesis.forest import P
+from synthwidget.model.nodes import CODES, PREDICTOR, START, STOP, descend, divide, join, line_up, mask_of
 
 _DEPTH = 5
 _LEAF = 20
@@ -20,8 +19,10 @@ _RATE = 0.3
 _PRIOR = 5.0
 _SHARE_TRIED = 0.7
 _SHARE_BAGGED = 0.6
-_SHARE_HELD_OUT = 0.15
-_PATIENCE = P("PAT", 12)
+_SHARE_HELD_OUT = 0.1
+_PATIENCE = 10
+# Held-out scores are noisy, and stopping early leaves a bias, so a few rounds past the best are kept.
+_ROUNDS_PAST_BEST = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +50,10 @@ def fit_correction(
     classes: np.ndarray,
     shares: np.ndarray,
     rounds: int,
+    stopping: bool,
     random: np.random.Generator,
 ) -> Correction:
-    """Boost from the forest's held-out `shares` (rows x classes) until held-out rows stop gaining."""
+    """Boost from the forest's held-out `shares` (rows x classes), if `stopping` only while held-out rows gain."""
     truth = classes[symbols]
     held_out = random.random(len(truth)) < _SHARE_HELD_OUT
     checked, used = np.flatnonzero(held_out), np.flatnonzero(~held_out).astype(np.int32)
@@ -63,9 +65,9 @@ def fit_correction(
         trees.append(tree)
         factors.append(factor)
         scores.append(np.log(shares[checked, truth[checked]] + 1e-9).sum())
-        if turn - np.argmax(scores) >= _PATIENCE:
+        if stopping and turn - np.argmax(scores) >= _PATIENCE:
             break
-    kept = int(np.argmax(scores)) + 1 + P("EXTRA", 12)
+    kept = int(np.argmax(scores)) + 1 + _ROUNDS_PAST_BEST if stopping else rounds
     return Correction(classes, *join(trees[:kept]), np.concatenate(factors[:kept]))
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from synthwidget.synthesis.axis import Axis, describe
-from synthwidget.synthesis.grid import Grid, date_grid, number_grid
+from synthwidget.model.axis import Axis, describe
+from synthwidget.model.grid import Grid, date_grid, number_grid
 from synthwidget.tables import Chunk, Column, Counts
 
 _ASSOCIATION_ROWS = 4000
@@ -78,9 +78,14 @@ class Training:
         np.fill_diagonal(found, False)
         return found
 
+    def tied(self, target: int, others: Sequence[int]) -> list[int]:
+        """The other columns that determine the target, or that it determines."""
+        return [other for other in others if self.determines[other, target] or self.determines[target, other]]
+
     def closest(self, target: int, others: Sequence[int]) -> list[int]:
         """The other columns, those most related to the target first."""
-        return sorted(others, key=lambda other: -self.association[target, other])
+        related = np.array([other for other in others if other != target], dtype=int)
+        return related[np.argsort(-self.association[target, related], kind="stable")].tolist()
 
 
 def _few_levels(codes: np.ndarray) -> np.ndarray:

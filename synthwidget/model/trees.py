@@ -8,12 +8,12 @@ The target is a symbol, of which there may be thousands, so each node merges the
 import numpy as np
 from numba import njit
 
-from synthwidget.synthesis.nodes import CODES, LEFT, PREDICTOR, START, STOP, divide, line_up, mask_of
+from synthwidget.model.nodes import CODES, LEFT, PREDICTOR, START, STOP, divide, line_up, mask_of
 
-_CLASSES = 12
-# The fewest rows of the bag in a leaf. As many again join it from outside the bag.
+_CLASSES = 10
+# The fewest rows of the bag in a leaf. Half as many again join it from outside the bag.
 _LEAF = 4
-_SHARE_TRIED = 0.6
+_SHARE_TRIED = 0.85
 
 
 @njit(cache=True, nogil=True)

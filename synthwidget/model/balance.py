@@ -7,10 +7,9 @@ class that has come up too often among rows like this one is made a little less 
 import numpy as np
 from numba import njit
 
-from synthwidget.synthesis.nodes import CODES
-from synthwidget.synthesis.forest import P
+from synthwidget.model.nodes import CODES
 
-_PULL = P("BE", 0.3)
+_PULL = 0.3
 _LARGEST_TILT = 2.0
 _TREES = 4
 _WIDE_BIN = 6

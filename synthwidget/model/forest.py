@@ -1,18 +1,15 @@
 """A forest that gives a distribution over symbols, smoothed as far as held-out rows ask."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from synthwidget.synthesis.nodes import LEFT, START, STOP, descend, join
-from synthwidget.synthesis.trees import add_held_out_shares, grow
+from synthwidget.model.nodes import LEFT, START, STOP, descend, join
+from synthwidget.model.trees import add_held_out_shares, grow
 
-P = lambda k, d: type(d)(os.environ.get(k, d))
-# A split is kept if it, or one below it, gains this much log-likelihood beyond chance.
-_PRUNINGS = eval(P("PRUN", "(1.5, 3.0, 6.0)"))
+_FOLDS = 3
 _VALIDATION_ROWS = 4000
 _DENSE_CELLS = 10_000_000
 
@@ -50,16 +47,20 @@ class Forest:
         found = sum(self._smoothed[tree, symbols] for tree in leaves) / len(leaves)
         return found + self.weights[-1] * self.overall[symbols]
 
-    def held_out_shares(self, codes: np.ndarray, symbols: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        """Training rows x classes, as `shares` would give them had the forest not seen the row."""
-        leaves = self.leaves(codes)
+    def held_out_shares(self, codes: np.ndarray, symbols: np.ndarray, rows: slice) -> np.ndarray:
+        """The `shares` of some training rows, from the trees grown without each, and with the row itself left out."""
+        leaves = self.leaves(np.ascontiguousarray(codes[:, rows]))
         sizes = (self.nodes[:, STOP] - self.nodes[:, START])[leaves]
-        votes = self.held_out / np.maximum(sizes - 1, 1)
-        members = sparse.csr_array((np.ones(len(classes), np.float32), (np.arange(len(classes)), classes)))
-        shares = _summed(leaves, votes * sizes, self.leaf_shares @ members)
-        shares[np.arange(len(symbols)), classes[symbols]] -= votes.sum(axis=0)
-        shares = shares.clip(min=0) + np.float32(1e-4) * (self.overall @ members).astype(np.float32)
-        return shares / shares.sum(axis=1, keepdims=True)
+        votes = self.held_out[:, rows] / (sizes - 1)
+        shares = _summed(leaves, votes * sizes, self.leaf_shares)
+        shares[np.arange(len(shares)), symbols[rows]] -= votes.sum(axis=0)
+        return np.where(shares > 1e-6, shares, 0) / np.float32(len(leaves) // _FOLDS)
+
+    def coarser(self, most: int) -> np.ndarray:
+        """The groupings that have no more than so many groups, finest first."""
+        groupings = self.groupings[:-1]
+        few = groupings[groupings[:, -1] < most]
+        return few if len(few) else groupings[-1:].clip(max=most - 1)
 
     @cached_property
     def _smoothed(self) -> np.ndarray | sparse.csr_array:
@@ -90,22 +91,26 @@ def fit_forest(
     symbols: np.ndarray,
     groupings: np.ndarray,
     size: int,
+    prunings: tuple[float, ...],
     random: np.random.Generator,
 ) -> Forest:
-    """Grow each tree on half of the rows, fill its leaves with all, and let the other half set the smoothing."""
+    """Grow each tree on two thirds of the rows, fill its leaves with all, and let the rest set the smoothing.
+
+    Under a pruning, a split is kept if it, or one below it, gains that much log-likelihood beyond chance.
+    """
     rows, alphabet = len(symbols), groupings.shape[1]
     xlogx = np.arange(rows + 1) * np.log(np.arange(rows + 1).clip(min=1))
     groups = np.ascontiguousarray(groupings[:-1, symbols])
-    halves = random.random((size // 2, rows)) < 0.5
-    held_out = np.concatenate([halves, ~halves])
-    shares = np.zeros((len(_PRUNINGS), len(groups), rows))
+    folds = random.integers(_FOLDS, size=(size // _FOLDS, rows))
+    held_out = np.concatenate([folds == fold for fold in range(_FOLDS)])
+    shares = np.zeros((len(prunings), len(groups), rows))
     grown = []
     for out in held_out:
         bag, order = np.flatnonzero(~out).astype(np.int32), np.arange(rows, dtype=np.int32)
         tree, (own, above) = grow(
             codes, unordered, symbols, alphabet, bag, order, xlogx, random.integers(2**31)
         )
-        for pruning, total in zip(_PRUNINGS, shares, strict=True):
+        for pruning, total in zip(prunings, shares, strict=True):
             add_held_out_shares(
                 tree[(own < pruning) & (above >= pruning)], order, out, groups, alphabet, total
             )
@@ -113,9 +118,9 @@ def fit_forest(
 
     counts = np.bincount(symbols, minlength=alphabet)
     checked = slice(None, None, max(1, rows // _VALIDATION_ROWS))
-    weights, scores = _mix(shares[:, :, checked] / len(halves), symbols[checked], counts, groupings)
+    weights, scores = _mix(shares[:, :, checked] / len(folds), symbols[checked], counts, groupings)
     best = int(scores.argmax())
-    nodes, roots = join([_pruned(tree, own, above, _PRUNINGS[best]) for tree, own, above, _ in grown])
+    nodes, roots = join([_pruned(tree, own, above, prunings[best]) for tree, own, above, _ in grown])
     donors = np.concatenate([symbols[order] for *_, order in grown])
     return Forest(
         nodes,
