@@ -5,22 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from synthwidget.model.allowed import anything
-from synthwidget.model.chain import Step
-from synthwidget.model.fitting import FULL, fit_conditional
+from synthwidget.model.chain import Chain, Step
+from synthwidget.model.fitting import fit_conditional
 from synthwidget.model.nodes import UNKNOWN
-from synthwidget.model.training import Training, encode
+from synthwidget.model.training import encode
 
 # Rows get separate models by which of a column's closest relatives they have.
 _RELATIVES = 3
-# Boosting would compound the random turns that trees take at an unknown predictor.
-_EFFORT = replace(FULL, rounds=0)
 
 
-def fill(
-    training: Training, order: list[int], values: np.ndarray, random: np.random.Generator, step: Step
-) -> np.ndarray:
-    """A copy of `values` with every missing cell of the columns in `order` drawn."""
-    values = values.copy()
+def fill(chain: Chain, values: np.ndarray, random: np.random.Generator, step: Step) -> np.ndarray:
+    """A copy of `values`, which are the chain's first columns, with every missing cell drawn."""
+    training, order, values = chain.training, chain.order[: len(values)], values.copy()
+    # Boosting would compound the random turns that trees take at an unknown predictor.
+    settings = replace(chain.settings, rounds=0)
     codes = np.where(np.isnan(values), UNKNOWN, encode(values, training.axes[: len(values)])).astype(np.uint8)
     for target in order:
         axis, rows = training.axes[target], np.flatnonzero(np.isnan(values[target]))
@@ -36,7 +34,7 @@ def fill(
                 gaps = np.isnan(values[:, alike]).mean(axis=1)
                 given = [column for column in others if gaps[column] < 1]
                 model = fit_conditional(
-                    examples, target, given, _EFFORT, random, np.flatnonzero(gaps).tolist()
+                    examples, target, given, settings, random, np.flatnonzero(gaps).tolist()
                 )
                 values[target, alike] = model.draw(
                     values[:, alike], codes[:, alike], anything(axis, missing=False), random

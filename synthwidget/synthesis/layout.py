@@ -92,6 +92,11 @@ class Layout:
             return fresh.mask(np.isnan(values))
         return restore_labels(values, self.training.values[j], example)
 
+    def beside(self, frame: pd.DataFrame) -> Prepared:
+        """The scored columns of the real rows and of a "given" table, with the kinds that the model has."""
+        kinds = {column.name: column.kind for column in self.schema.columns}
+        return prepare({"original": self.frame.loc[:, list(kinds)], "given": frame}, kinds)
+
     def read(self, table: Any) -> "Given":
         """Another table, read as the original was."""
         frame = open_table(table, "given")
@@ -101,8 +106,7 @@ class Layout:
             raise InputError(
                 f"The given table has no column {absent[0]!r}. It needs every column that the model has."
             )
-        kinds = {name: kind for name, kind in self.schema.kinds.items() if name in names}
-        prepared = prepare({"original": self.frame.loc[:, list(names)], "given": frame}, kinds)
+        prepared = self.beside(frame)
         if absent := [name for name in self.schema.names if name not in prepared.schema.names]:
             raise InputError(
                 f"Column {absent[0]!r} of the given table cannot be used: {prepared.schema.left_out[absent[0]]}"

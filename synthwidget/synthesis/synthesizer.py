@@ -10,22 +10,24 @@ import pandas as pd
 
 from synthwidget.errors import InputError
 from synthwidget.model.chain import Chain, fit_chain
-from synthwidget.model.fitting import FULL
 from synthwidget.model.ordering import choose_order
+from synthwidget.model.settings import USUAL, Settings
 from synthwidget.synthesis.conditions import Conditioned, fit_conditioned
 from synthwidget.synthesis.imputation import fill
 from synthwidget.synthesis.layout import Layout
 from synthwidget.synthesis.progress import counting
+from synthwidget.synthesis.validation import validated
 from synthwidget.tables.where import Condition, Where, parse_where, unknown_labels
 
 _KEPT_CHAINS = 4
+_STILL_NEAR = "Even at the most smoothing, a trial sample failed the copy test. Check the rows with compare() before sharing them."
 
 
 @dataclass(eq=False)
 class _Fitted:
     layout: Layout
-    order: list[int]
     chain: Chain
+    copied: bool
     random: np.random.Generator
     issued: int = 0
     conditioned: dict[frozenset[Condition], Conditioned] = field(default_factory=dict)
@@ -70,9 +72,10 @@ class Synthesizer:
 
     @property
     def notes(self) -> list[str]:
-        """What was converted, replaced or left empty."""
+        """What was converted, replaced or left empty, and a warning if copying could not be avoided."""
         schema = self._fitted.layout.schema
         return [
+            *([_STILL_NEAR] if self._fitted.copied else []),
             *schema.notes,
             *(
                 f"{name!r} gets placeholders: it holds identifiers or free text."
@@ -86,12 +89,15 @@ class Synthesizer:
         """Learn from a pandas, Polars, Arrow or Dask frame, or a file. Past 100,000 rows a random sample is used."""
         layout = Layout.of(original, self._asked_kinds, self.seed)
         fitting, drawing = np.random.default_rng([self.seed, 21]).spawn(2)
-        scored, columns = len(layout.schema.columns), len(layout.training.axes)
-        with counting("Fitting", columns, self._progress) as step:
-            order = [*choose_order(layout.training, scored), *range(scored, columns)]
-            self._state = _Fitted(
-                layout, order, fit_chain(layout.training, order, FULL, fitting, step), drawing
-            )
+        order = choose_order(layout.training, len(layout.schema.columns))
+        order += range(len(order), len(layout.training.axes))
+
+        def fit(settings: Settings) -> Chain:
+            with counting("Fitting" if settings is USUAL else "Tuning", len(order), self._progress) as step:
+                return fit_chain(layout.training, order, settings, fitting, step)
+
+        trial = validated(fit, layout, fitting)
+        self._state = _Fitted(layout, trial.chain, trial.copied, drawing)
         return self
 
     def sample(self, n: int, *, where: Where | None = None) -> pd.DataFrame:
@@ -112,12 +118,8 @@ class Synthesizer:
             raise InputError(f"The number of rows must be a whole number from 0 up, not {n!r}.")
         fitted = self._fitted
         conditioned = self._conditioned({} if where is None else where)
-        values = np.full((len(fitted.order), n), np.nan)
-        with counting("Drawing", len(fitted.order), self._progress) as step:
-            if conditioned and n:
-                values = conditioned.draw(int(n), fitted.random, step)
-            elif n:
-                fitted.chain.complete(values, 0, fitted.random, step)
+        with counting("Drawing", len(fitted.chain.links), self._progress) as step:
+            values = (conditioned if conditioned and n else fitted.chain).draw(int(n), fitted.random, step)
         rows = fitted.layout.write(values, fitted.issued, conditioned.allowed if conditioned else ())
         fitted.issued += int(n)
         return rows
@@ -133,9 +135,8 @@ class Synthesizer:
         """A copy of the table with each missing cell drawn given the rest of its row. Identifiers are left alone."""
         fitted = self._fitted
         given = fitted.layout.read(table)
-        order = fitted.order[: len(given.values)]
-        with counting("Imputing", len(order), self._progress) as step:
-            values = fill(fitted.layout.training, order, given.values, fitted.random, step)
+        with counting("Imputing", len(given.values), self._progress) as step:
+            values = fill(fitted.chain, given.values, fitted.random, step)
         return fitted.layout.fill(given, values)
 
     def __repr__(self) -> str:
@@ -161,11 +162,9 @@ class Synthesizer:
         key = frozenset(conditions)
         if key not in fitted.conditioned:
             random = np.random.default_rng([self.seed, 22])
-            with counting("Fitting to the conditions", len(fitted.order), self._progress) as step:
+            with counting("Fitting to the conditions", len(fitted.chain.links), self._progress) as step:
                 try:
-                    conditioned = fit_conditioned(
-                        fitted.layout.training, fitted.order, conditions, schema, random, step
-                    )
+                    conditioned = fit_conditioned(fitted.chain, conditions, schema, random, step)
                 except InputError as error:
                     raise InputError(" ".join([str(error), *unknown_labels(where, schema)])) from None
             fitted.conditioned = {
