@@ -11,6 +11,7 @@ from synthwidget import sharing, summary
 from synthwidget.display import Displayable
 from synthwidget.errors import InputError
 from synthwidget.findings import Finding, Verdict, all_findings, differences, verdict
+from synthwidget.findings.finding import worst_first
 from synthwidget.findings.verdict import column_mismatches
 from synthwidget.memo import Memo
 from synthwidget.metrics.accuracy import Accuracy, accuracy
@@ -170,7 +171,7 @@ class Report(Displayable):
     @property
     def differences(self) -> list[Finding]:
         """The findings that need no model or neighbour search, and so come quickly."""
-        return sorted([*self.mismatches, *self._differences.found], key=lambda finding: -finding.size)
+        return worst_first([*self.mismatches, *self._differences.found])
 
     @property
     def _differences(self) -> _Differences:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from synthwidget.findings.columns import column_finding
-from synthwidget.findings.finding import Finding
+from synthwidget.findings.finding import Finding, worst_first
 from synthwidget.findings.pairs import pair_faults
 from synthwidget.findings.relations import group_pairs, relation_finding
 from synthwidget.findings.rivals import Faults
@@ -23,7 +23,7 @@ _LISTED = 8
 
 
 def differences(original: Table, synthetic: Table) -> list[Finding]:
-    """The findings that come from counts, largest first."""
+    """The findings that come from counts, worst first."""
     if not original.rows or not synthetic.rows:
         return []
     schema, real, made = original.schema, original.counts, synthetic.counts
@@ -48,7 +48,7 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
         *(relation_finding(original, synthetic, group) for group in group_pairs(pairs)),
         *subgroup_findings(original, synthetic, rows, groups),
     ]
-    findings.sort(key=lambda finding: -finding.size)
+    findings = worst_first(findings)
     kinds = [finding.kind for finding in findings]
     return [
         each for i, each in enumerate(findings) if i < _LISTED or each.serious or kinds.index(each.kind) == i

@@ -1,6 +1,6 @@
 """One thing to fix."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -35,7 +35,7 @@ class Finding:
     message : str
         The finding in a sentence or two, with numbers.
     size : float
-        The evidence beyond chance, on the scale of a likelihood-ratio statistic. Findings are ranked by it.
+        The evidence beyond chance, on the scale of a likelihood-ratio statistic.
     serious : bool
         Whether it is large enough to change an analysis.
     """
@@ -52,3 +52,8 @@ class Finding:
 
     def __str__(self) -> str:
         return self.message
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Serious findings before the others, and each lot by its evidence."""
+    return sorted(findings, key=lambda finding: (not finding.serious, -finding.size))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from synthwidget.findings.evidence import DETECTION_ALARM
-from synthwidget.findings.finding import Finding
+from synthwidget.findings.finding import Finding, worst_first
 from synthwidget.findings.wording import counted, listing, percent
 from synthwidget.metrics.detection import Detection
 from synthwidget.metrics.fidelity import Fidelity
@@ -85,7 +85,7 @@ def all_findings(
         message = f"A model tells synthetic rows from real ones with AUC {detection.auc:.2f}, where a coin gets 0.50"
         message += f", mostly by {listing(telling)}." if telling else "."
         findings.append(Finding("detectable", tuple(telling), message, float(z**2), serious))
-    return _copies(similarity) + sorted(findings, key=lambda finding: -finding.size)
+    return _copies(similarity) + worst_first(findings)
 
 
 def _copies(similarity: Similarity) -> list[Finding]:

@@ -88,7 +88,7 @@ class Detail:
         masks = (
             rounded < column.low,
             rounded > column.high,
-            np.abs(rounded - values) > 0 if column.rounding else False,
+            np.abs(rounded - values) > column.rounding * 1e-6 if column.rounding else False,
         )
         return cls(counts, *(int(np.count_nonzero(mask)) for mask in masks))
 
