@@ -43,5 +43,7 @@ export function rowsOnRequest(context, { view, title, explanation }) {
     fill(holder, table(title, ["Row", ...columns.map(named)], rows)).className = "sw-rows";
   }
 
-  return { element: section(title, explanation, control, holder), update };
+  const element = section(title, explanation, control, holder);
+  element.hidden = context.printing;
+  return { element, update };
 }

@@ -30,7 +30,7 @@ def distributions(report: Report) -> Data:
 def _distribution(report: Report, position: int) -> Data:
     column, tables = report.schema.columns[position], (report.original, report.synthetic)
     counts = [table.counts.column(position) for table in tables]
-    data = {
+    data: Data = {
         "name": str(column.name),
         "counts": both(*(each.tolist() for each in counts)),
         "rows": row_counts(report),

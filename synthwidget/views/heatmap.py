@@ -120,7 +120,7 @@ def _grids(report: Report, a: int, b: int, differs: bool) -> Data:
         noise = 1.5 * error
     else:
         # A test of each cell, allowing for their number and for their holding whole rows.
-        noise = thinness - special.ndtri(FALSE_ALARM / 2 / max(np.count_nonzero(pooled), 1)) * error
+        noise = thinness - special.ndtri(FALSE_ALARM / 2 / max(int(np.count_nonzero(pooled)), 1)) * error
     return {
         "columns": [str(report.schema.names[j]) for j in (a, b)],
         "rows": row_counts(report),

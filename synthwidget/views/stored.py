@@ -30,7 +30,7 @@ _PAIR_LEFT_OUT = "To stay small, this file keeps only the worst pairs. The live 
 
 def stored_answers(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> Data:
     """The whole content of an exported file."""
-    named = [("All rows", {}, subject)]
+    named: list[tuple[str, Data, Subject]] = [("All rows", {}, subject)]
     named += [
         (str(name), _key(str(name), each, subject), subject.filter(each)) for name, each in subsets.items()
     ]

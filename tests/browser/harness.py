@@ -13,6 +13,7 @@ from contextlib import suppress
 
 import nbformat
 import psutil
+import zmq
 from jupyter_client import BlockingKernelClient
 from playwright.sync_api import expect
 
@@ -212,7 +213,8 @@ class Notebook:
         self.wait_for_kernel()
         self.page.evaluate("jupyterapp.shell.collapseLeft()")
         self.kernel = next(each["kernel"]["id"] for each in server.api("sessions") if each["path"] == name)
-        self.client = BlockingKernelClient()
+        # The shared context is never collected, which could otherwise wait for ever on an open socket.
+        self.client = BlockingKernelClient(context=zmq.Context.instance())
         self.client.load_connection_file(
             server.folder / ".home/JUPYTER_RUNTIME_DIR" / f"kernel-{self.kernel}.json"
         )

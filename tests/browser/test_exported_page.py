@@ -106,10 +106,15 @@ def test_prints_every_tab(tab, exported):
     tab.page.emulate_media(color_scheme="dark")
     widget = tab.open_file(exported)
     pages = list(pypdfium2.PdfDocument(tab.page.pdf()))
-    texts = [page.get_textpage().get_text_bounded() for page in pages]
-    starts = {text.splitlines()[0]: page for text, page in zip(texts, pages, strict=True)}
-    assert [name for name in starts if name in cases.TABS] == cases.TABS[1:]
-    assert "copies real data" in texts[0]
+    texts = ["".join(page.get_textpage().get_text_bounded().split()) for page in pages]
+    starts = {
+        name: page
+        for text, page in zip(texts, pages, strict=True)
+        for name in cases.TABS
+        if text.startswith(name)
+    }
+    assert set(starts) == set(cases.TABS[1:])
+    assert "copiesrealdata" in texts[0]
     for name in ("Heatmap", "Distributions", "Similarity", "Likelihood"):
         pixels = starts[name].render().to_numpy()[..., :3]
         # Text alone tints under a twentieth of a page, and a dark theme nearly all of it.
