@@ -52,8 +52,9 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
         /** @type {[string, string]} */
         const pair = [columns[a], columns[b]];
         const box = { left: x + inset, right: x + 1 - inset, top: y + inset, bottom: y + 1 - inset };
-        // The power lets a small real gap show, while no gap at all stays blank.
-        const strength = ((gaps[cell] ?? 0) / measure.full) ** 0.7;
+        // Even the smallest real gap shows, while no gap at all stays blank.
+        const gap = gaps[cell];
+        const strength = gap ? 0.08 + 0.92 * (gap / measure.full) ** 0.8 : 0;
         if (score != null) marks.boxes.push({ ...box, fill_color: blend(theme.wash, theme.fault, strength) });
         if (score != null && size >= CELL_WITH_TEXT) {
           const text_color = strength > 0.7 ? theme.page : strength > 0 ? theme.ink : theme.muted;

@@ -13,7 +13,8 @@ export function similarityTab(/** @type {Context} */ context) {
   const closest = rowsOnRequest(context, {
     view: "closest",
     title: "Closest pairs of rows",
-    explanation: "Each synthetic row above its nearest original row, with the cells that differ marked.",
+    explanation:
+      "Each synthetic row above its nearest original row, with the cells that differ marked. report.similarity.closest(n) gives more.",
   });
   const key = make(
     "div",
@@ -48,7 +49,9 @@ export function similarityTab(/** @type {Context} */ context) {
     ]);
     fill(
       copyTest,
-      data.sentences.map((/** @type {string} */ sentence) => make("p", {}, sentence)),
+      data.sentences.map((/** @type {[string, boolean]} */ [sentence, bad]) =>
+        make("p", {}, bad ? make("b", "sw-beyond", sentence) : sentence),
+      ),
       make("dl", "sw-facts", facts),
       hint("This test detects copied rows. It cannot show that a table protects the people in it."),
     );

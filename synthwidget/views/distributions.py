@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from synthwidget.metrics.distributions import histogram as binned
 from synthwidget.report import Report
 from synthwidget.tables import Column
 from synthwidget.tables.rounding import DAY, tidy, upper_date_text, value_text
@@ -57,7 +58,7 @@ def _distribution(report: Report, position: int) -> Data:
     histogram = {
         "edges": column.grid.tolist(),
         "ticks": ticks(column.grid[0], column.grid[-1], column.kind == "datetime"),
-        "counts": both(*(detail.counts.tolist() for detail in details)),
+        "counts": both(*(binned(table, position).tolist() for table in tables)),
         "curves": both(numbers(curves.original, 5), numbers(curves.synthetic, 5)),
         "rows": data["rows"],
         **_bounds(column, column.grid),

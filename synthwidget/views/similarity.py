@@ -40,7 +40,8 @@ def similarity(report: Report) -> Data:
     }
 
 
-def _sentences(result: Similarity) -> list[str]:
+def _sentences(result: Similarity) -> list[tuple[str, bool | None]]:
+    """Each sentence, and whether it is bad news."""
     tests = {
         True: "More synthetic rows lie very near one real row than honest data would put there.",
         False: "No more synthetic rows lie very near one real row than honest data would put there.",
@@ -56,7 +57,11 @@ def _sentences(result: Similarity) -> list[str]:
         for each in result.reuse
         if each.found
     ]
-    return [*reused, tests[result.rows_copied], mean]
+    return [
+        *((each, True) for each in reused),
+        (tests[result.rows_copied], result.rows_copied),
+        (mean, result.too_close),
+    ]
 
 
 def _facts(result: Similarity) -> list[tuple[str, str]]:

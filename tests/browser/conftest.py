@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import Notebook, Server, Tab
-from playwright.sync_api import expect, sync_playwright
-
-expect.set_options(timeout=60_000)
+from playwright.sync_api import sync_playwright
 
 SETUP = f"""
 import sys, threading

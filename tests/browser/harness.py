@@ -18,6 +18,7 @@ from jupyter_client import BlockingKernelClient
 from playwright.sync_api import expect
 
 PATIENCE = 90
+expect.set_options(timeout=PATIENCE * 1000)
 QUIET_LAB = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyter-widgets/jupyterlab-manager:plugin": {"saveState": True},
