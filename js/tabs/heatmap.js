@@ -4,7 +4,7 @@ import { segments } from "../controls/choices.js";
 import { ramp, scoreCard } from "../controls/marks.js";
 import { PairView } from "../controls/pair-view.js";
 import { button, fill, hint, make, section } from "../dom.js";
-import { decimal } from "../format.js";
+import { count, decimal } from "../format.js";
 import { matrixScene, triangle } from "../plots/matrix.js";
 
 /** @import { Measure } from "../plots/matrix.js" */
@@ -88,7 +88,6 @@ export function heatmapTab(/** @type {Context} */ context) {
     scope.hidden = !action;
     scopeText.textContent = text;
     scopeButton.textContent = action || "";
-    fill(key, ramp("Within chance", ["wash", "fault"], `${measure.full} or more beyond it`));
     const names = (/** @type {number[]} */ positions) => positions.map((each) => measure.columns[each]);
     const scene = matrixScene(
       measure,
@@ -100,7 +99,13 @@ export function heatmapTab(/** @type {Context} */ context) {
     );
     const beyond = measure.gaps.filter(Boolean).length;
     const scored = measure.gaps.filter((gap) => gap != null).length;
-    return chart.show(`${measure.name} heatmap. ${beyond} of ${scored} cells differ beyond chance.`, scene);
+    const tally = `${beyond ? count(beyond) : "None"} of ${count(scored)} scores differ beyond chance.`;
+    fill(
+      key,
+      ramp("Within chance", ["wash", "fault"], `${measure.full} or more beyond it`),
+      make("span", {}, tally),
+    );
+    return chart.show(`${measure.name} heatmap. ${tally}`, scene);
   }
 
   function describePair(/** @type {Measure} */ measure) {

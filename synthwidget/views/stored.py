@@ -93,8 +93,8 @@ def _subset_entries(
     views = COUNTED | MODELLED | (RECORDS if records else {})
     for generator, report in reports_of(part).items():
         entry = {"generator": generator, "where": where}
-        if withheld:
-            yield entry | {"answers": {}, "absent": withheld}
+        if reason := withheld or (not records and report.withheld):
+            yield entry | {"answers": {}, "absent": reason}
         else:
             yield entry | _answers(report.compute(), where, views, cells)
     if isinstance(part, Ranking):
