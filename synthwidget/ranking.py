@@ -10,12 +10,13 @@ from synthwidget.display import Displayable
 from synthwidget.errors import InputError, suggestion
 from synthwidget.memo import Memo
 from synthwidget.report import Filter, Report, filter_reports, report_on
-from synthwidget.sharing import plain
+from synthwidget.sharing import plain, withheld
 from synthwidget.summary import FORMAT, ranking_text
 from synthwidget.tables import prepare
 from synthwidget.threads import in_threads
 
 _GRADES = {"indistinguishable": 0, "close": 0, "poor": 1, "not assessed": 2}
+_COPYING = {"none found": 0, "not assessed": 3, "found": 6}
 _TIE_Z = 2.0
 
 
@@ -48,7 +49,7 @@ class Ranking(Displayable):
     @property
     def withheld(self) -> str | None:
         """Why this subset is left out of anything saved, if it is."""
-        return self[self.names[0]].withheld
+        return withheld(self[self.names[0]].original)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -90,7 +91,7 @@ class Ranking(Displayable):
             in_threads(leaderboard_line, reports, not reports[0].lazy),
             index=pd.Index(self.names, name="name"),
         )
-        lines["group"] = 3 * (lines["copying"] == "found") + lines["verdict"].map(_GRADES)
+        lines["group"] = lines["copying"].map(_COPYING) + lines["verdict"].map(_GRADES)
         lines = lines.sort_values(["group", "gap"], kind="stable")
         ranks, leader = [], lines.iloc[0]
         for place, (_, line) in enumerate(lines.iterrows(), 1):
@@ -131,8 +132,7 @@ def rank(
 ) -> Ranking:
     """Judge several synthetic tables against one original.
 
-    `synthetic` maps a name to each table; everything else is as in `compare`. The columns that all the tables
-    have are compared, and work on the original is done once.
+    `synthetic` maps a name to each table; everything else is as in `compare`. Work on the original is done once.
     """
     if not isinstance(synthetic, Mapping) or not synthetic:
         raise InputError(

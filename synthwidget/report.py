@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from synthwidget import sharing, summary
@@ -19,6 +20,7 @@ from synthwidget.metrics.clusters import Clusters, clusters
 from synthwidget.metrics.correlation import Correlation, correlation
 from synthwidget.metrics.detection import Detection, detection
 from synthwidget.metrics.distributions import Bivariate, Density, bivariate, density, univariate
+from synthwidget.metrics.exact import overlaps
 from synthwidget.metrics.fidelity import Fidelity, fidelity
 from synthwidget.metrics.likelihood import Likelihood, likelihood
 from synthwidget.metrics.result import Result
@@ -43,6 +45,10 @@ _STEPS = (
     "fidelity",
     "accuracy",
     "correlation",
+)
+_SPOILED = "The holdout repeats rows of the original, so it is not used."
+_INCOMPLETE = (
+    "This table lacks a column that the others have, so no row of it can match. Use compare() on it alone."
 )
 
 
@@ -106,7 +112,7 @@ class Report(Displayable):
     @property
     def withheld(self) -> str | None:
         """Why this subset is left out of anything saved, if it is."""
-        return sharing.withheld(self.original)
+        return sharing.withheld(self.original, self.synthetic)
 
     def filter(self, where: Filter) -> "Report":
         """The Report of the rows that meet a `where`, or that a function from a frame to a boolean mask keeps."""
@@ -147,7 +153,7 @@ class Report(Displayable):
     @property
     def utility(self) -> Utility:
         """Whether models carry over between the tables."""
-        return self._result(Utility, utility, self.holdout, self.targets, self.seed)
+        return self._result(Utility, partial(self._with_holdout, utility), self.targets, self.seed)
 
     def utility_for(self, target: Hashable | list[Hashable]) -> Utility:
         """`utility` with more targets in its table. Models already trained are used again."""
@@ -156,7 +162,7 @@ class Report(Displayable):
     @property
     def similarity(self) -> Similarity:
         """How near synthetic rows are to real ones, and the copy test."""
-        return self._result(Similarity, similarity, self.holdout)
+        return self._result(Similarity, self._similarity)
 
     @property
     def detection(self) -> Detection:
@@ -171,7 +177,8 @@ class Report(Displayable):
     @property
     def differences(self) -> list[Finding]:
         """The findings that need no model or neighbour search, and so come quickly."""
-        return worst_first([*self.mismatches, *self._differences.found])
+        found = [each for each in self._differences.found if not set(each.columns) & self._lacking]
+        return worst_first([*self.mismatches, *found])
 
     @property
     def _differences(self) -> _Differences:
@@ -208,6 +215,26 @@ class Report(Displayable):
     def __repr__(self) -> str:
         subset = "a subset" if self.filters else "{:,} original and {:,} synthetic rows".format(*self.rows)
         return f"<Report of {subset}, {len(self.schema.columns):,} columns scored>"
+
+    @property
+    def _lacking(self) -> set[Hashable]:
+        """Scored columns that this table lacks, which only other tables of a ranking have."""
+        named = {name for each in self.mismatches if each.kind == "missing column" for name in each.columns}
+        return named.intersection(self.schema.names)
+
+    def _with_holdout(
+        self, metric: Callable[..., Kind], original: Table, synthetic: Table, *options: Any
+    ) -> Kind:
+        # A holdout that repeats the original would make copying look normal, and test models on their own rows.
+        spoiled = self.holdout is not None and overlaps(self.holdout.whole, original.whole)
+        result = metric(original, synthetic, None if spoiled else self.holdout, *options)
+        return replace(result, note=f"{_SPOILED} {result.note or ''}".strip()) if spoiled else result
+
+    def _similarity(self, original: Table, synthetic: Table) -> Similarity:
+        result = self._with_holdout(similarity, original, synthetic)
+        if self._lacking and not result.rows_copied:
+            return replace(result, rows_copied=None, copied_share=np.nan, copy_reason=_INCOMPLETE)
+        return result
 
     def _compute(self, names: tuple[str, ...], progress: Callable[[str], object] | None = None) -> None:
         def step(name: str) -> None:
@@ -269,7 +296,9 @@ def _positions(target: Any, schema: Schema) -> tuple[int, ...]:
 def report_on(prepared: Prepared, table: str, target: Any, seed: int) -> Report:
     """The Report of one of the prepared synthetic tables."""
     tables = prepared.tables
-    mismatches = tuple(column_mismatches(prepared.lacking[table], prepared.extra[table]))
+    mismatches = tuple(
+        column_mismatches(prepared.lacking[table], prepared.extra[table], prepared.blank[table])
+    )
     targets = _positions(target, prepared.schema)
     return Report(tables["original"], tables[table], tables.get("holdout"), targets, int(seed), mismatches)
 

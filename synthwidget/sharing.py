@@ -1,7 +1,8 @@
 """What may leave the notebook. Exports, JSON, the command line and saved widgets all go by these rules.
 
 They hold aggregates only: no row, no identifier or free text, no label that one to four real rows carry
-(see `Level.public`), no exact extreme value, and no subset of fewer than 20 original rows.
+(see `Level.public`), no exact extreme value, and no subset of fewer than 20 original rows
+or of one to four synthetic rows.
 """
 
 import datetime
@@ -13,17 +14,23 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.tables import Column, Schema, Table
-from synthwidget.tables.schema import FEWEST_ROWS
+from synthwidget.tables.schema import FEWEST_CARRIERS, FEWEST_ROWS
 from synthwidget.tables.where import Where, alternatives, as_range, parse_where
 
 HIDDEN = "(hidden)"
 
 
-def withheld(original: Table) -> str | None:
+def withheld(original: Table, synthetic: Table | None = None) -> str | None:
     """Why nothing about this subset may be shared, if that is so."""
-    if original.whole is original or original.rows >= FEWEST_ROWS:
+    if original.whole is original:
         return None
-    return f"This subset has fewer than {FEWEST_ROWS} original rows, so its figures could reveal them and are not shared."
+    if original.rows < FEWEST_ROWS:
+        few = f"{FEWEST_ROWS} original"
+    elif synthetic and 0 < synthetic.rows < FEWEST_CARRIERS:
+        few = f"{FEWEST_CARRIERS} synthetic"
+    else:
+        return None
+    return f"This subset has fewer than {few} rows, so its figures could reveal them and are not shared."
 
 
 def public_where(where: Where, schema: Schema) -> dict[str, Any]:

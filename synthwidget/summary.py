@@ -45,10 +45,6 @@ def report_dict(report: "Report") -> dict[str, Any]:
     schema = report.schema
     head = {
         "format": FORMAT,
-        "filters": [
-            public_where(each, schema) if isinstance(each, Mapping) else "(function)"
-            for each in report.filters
-        ],
         "kinds": report.kinds,
         "left_out": schema.left_out,
         "notes": schema.notes,
@@ -79,7 +75,11 @@ def report_dict(report: "Report") -> dict[str, Any]:
         }
         for column in schema.columns
     }
+    filters = [
+        public_where(each, schema) if isinstance(each, Mapping) else "(function)" for each in report.filters
+    ]
     body = {
+        "filters": filters,
         "rows": report.rows,
         "kept": report.kept,
         "findings": findings,

@@ -162,3 +162,35 @@ def test_interaction_ignores_marginals_and_sees_odds_ratios():
     real, made = np.array([[300, 200], [200, 300]]), np.array([[200, 300], [300, 200]])
     by_hand = 2 * 4 * (300 * np.log(300 / 250) + 200 * np.log(200 / 250))
     assert interaction(real, made)[0].statistic == pytest.approx(by_hand)
+
+
+def test_a_few_absurd_values_are_found(original):
+    synthetic = people(ROWS, 2)
+    synthetic.loc[:3, "hours"] = 9999
+    (finding,) = sw.compare(original, synthetic).differences
+    assert (finding.kind, finding.serious) == ("out of range", True) and "4 of them" in finding.message
+
+
+def test_a_broken_order_is_found():
+    def shipped(seed, earliest):
+        table = people(2000, seed)
+        return table.assign(shipped=table["joined"] + pd.to_timedelta(table.index % 8 + earliest, unit="D"))
+
+    report = sw.compare(shipped(1, 0), shipped(2, -2))
+    assert (
+        report.findings[0].message
+        == "joined is later than shipped in 25% of synthetic rows, and never in the original."
+    )
+    assert report.utility.candidates.set_index("target").loc["shipped", "score"] > 0.95
+
+
+def test_float_error_is_no_difference():
+    def discounted(seed):
+        return people(1000, seed).assign(
+            discount=np.random.default_rng(seed).choice([0, 0.05, 0.1, 0.15], 1000)
+        )
+
+    original, honest = discounted(1), discounted(2)
+    for dusty in (1 - (1 - original["discount"]), original["discount"].astype("float32").astype(float)):
+        assert sw.compare(original.assign(discount=dusty), honest).differences == []
+        assert sw.compare(original, original.assign(discount=dusty)).similarity.exact_copies == 1000

@@ -14,6 +14,7 @@ from people import people
 
 import synthwidget as sw
 from synthwidget import report as report_module
+from synthwidget.metrics.distributions import histogram
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +119,33 @@ def test_ranking_errors_name_the_mend(ranking):
         ranking["lrage"]
     with pytest.raises(sw.InputError, match="by name"):
         sw.rank(people(30, 1), [people(30, 2)])
+
+
+def test_one_odd_table_does_not_clear_the_others():
+    def scaled(rows, seed, factor):
+        table = people(rows, seed)
+        return table.assign(pay=table["pay"] * factor)
+
+    tables = {
+        "bad": scaled(1000, 3, 1.3),
+        "lacks": people(1000, 1).drop(columns="pay"),
+        "huge": scaled(20_000, 4, 100),
+    }
+    ranking = sw.rank(people(1000, 1), tables | {"good": people(1000, 2)})
+    assert ranking.table["verdict"].to_dict() == {
+        "good": "indistinguishable",
+        "bad": "poor",
+        "huge": "poor",
+        "lacks": "poor",
+    }
+    assert ranking["bad"].findings[0].columns == ("pay",)
+    assert ranking["lacks"].verdict.copying != "none found"
+    assert [finding.kind for finding in ranking["lacks"].differences] == ["missing column"]
+
+
+def test_no_curve_marks_an_extreme_value():
+    ages = np.random.default_rng(1).normal(55, 8, (2, 200)).round()
+    report = sw.compare(*(pd.DataFrame({"age": each}) for each in ages))
+    counts, centres = histogram(report.original, 0), report.density("age").x
+    assert counts.sum() == 200
+    assert centres[counts > 0][[0, -1]].tolist() == np.sort(ages[0])[[4, -5]].tolist()

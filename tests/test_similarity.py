@@ -131,3 +131,23 @@ def test_a_few_rows_are_never_cleared():
     report = sw.compare(people(12, 1), people(12, 2))
     assert (report.verdict.fidelity, report.verdict.copying) == ("not assessed", "not assessed")
     assert np.isnan(report.similarity.copied_share) and "20" in report.verdict.reason
+
+
+def test_a_copy_is_a_copy_in_any_case_or_padding():
+    original = people(300, 1).assign(email=[f"u{i}@example.org" for i in range(300)])
+    report = sw.compare(
+        original, original.assign(sex=" " + original["sex"].str.lower(), email=original["email"].str.upper())
+    )
+    assert report.similarity.exact_copies == 300 and report.similarity.s_max == 1
+    assert [finding.kind for finding in report.findings] == ["copied rows", "reused identifiers", "spelling"]
+
+
+def test_a_holdout_that_overlaps_the_original_hides_nothing():
+    original = people(1000, 1)
+    synthetic, holdout = (
+        pd.concat([original[:50], people(950, 2)]),
+        pd.concat([original[500:560], people(450, 3)]),
+    )
+    report = sw.compare(original, synthetic, holdout=holdout)
+    assert report.verdict.copying == "found"
+    assert "not used" in report.similarity.note and "not used" in report.utility.note

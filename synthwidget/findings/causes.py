@@ -7,6 +7,7 @@ import numpy as np
 
 from synthwidget.findings.columns import column_finding
 from synthwidget.findings.finding import Finding, worst_first
+from synthwidget.findings.orders import order_finding
 from synthwidget.findings.pairs import pair_faults
 from synthwidget.findings.relations import group_pairs, relation_finding
 from synthwidget.findings.rivals import Faults
@@ -43,7 +44,12 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
         for pair in pairs
         if pair.change == "flipped" or pair.size > max(sizes[pair.a], sizes[pair.b]) / 4
     ]
+    # A broken order says more than that the same pair's relation has changed.
+    order = order_finding(original, synthetic)
+    told = {schema.position(name) for name in order.columns[:2]} if order else set()
+    pairs = [pair for pair in pairs if {pair.a, pair.b} != told or pair.change in ("lost", "flipped")]
     findings = [
+        *filter(None, [order]),
         *_shortened(_rounding_as_one(_without_twins(columns, real))),
         *(relation_finding(original, synthetic, group) for group in group_pairs(pairs)),
         *subgroup_findings(original, synthetic, rows, groups),
@@ -79,7 +85,7 @@ def _rounding_as_one(findings: list[Finding]) -> list[Finding]:
         return findings
     first, *others = unrounded
     names = [name for each in others for name in each.columns]
-    message = f"{first.message} The same goes for {listing(names)}."
+    message = f"{first.message} Nor {'is' if len(names) == 1 else 'are'} {listing(names)} rounded as in the original."
     merged = replace(first, columns=(*first.columns, *names), message=message)
     return [merged if each is first else each for each in findings if each not in others]
 

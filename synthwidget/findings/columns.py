@@ -18,7 +18,8 @@ from synthwidget.findings.labels import label_faults
 from synthwidget.findings.spans import sharpest
 from synthwidget.findings.wording import contrast, listing, percent
 from synthwidget.tables import Column, Table
-from synthwidget.tables.summaries import Detail
+from synthwidget.tables.schema import FEWEST_ROWS
+from synthwidget.tables.summaries import FAR, Detail
 
 _TESTS_PER_COLUMN = 4
 
@@ -96,7 +97,8 @@ def _out_of_range(
         made_rows - outside + 1, outside
     )
     log_p += np.log1p(outside * real_rows / (real_rows + made_rows))
-    if log_p >= np.log(alarm):
+    log_far, reach, far = _far_out(column, detail, real_rows, made_rows)
+    if min(log_p, log_far) >= np.log(alarm):
         return None
     lowest, highest = ("earliest", "latest") if column.kind == "datetime" else ("lowest", "highest")
     sides = ((detail.below, f"below its {lowest}"), (detail.above, f"above its {highest}"))
@@ -104,10 +106,28 @@ def _out_of_range(
         f"{column.name} is outside the original's range in {percent(outside / made.sum())} of synthetic rows: "
         f"{listing([f'{count:,} {side} value' for count, side in sides if count])}."
     )
-    size = proportions(np.int64(0), real_rows, np.int64(outside), made_rows).size  # type: ignore[arg-type]
-    return Finding(
-        "out of range", (column.name,), message, float(size), bool(outside / made.sum() >= SERIOUS_SHARE)
-    )
+    absurd = log_far < np.log(alarm)
+    if absurd:
+        message += f" {far:,} of them lie outside by {'its whole width' if reach == 1 else f'{reach:,} times its width'} or more."
+    size = max(float(proportions(*np.array([0, real_rows, outside, made_rows])).size), -2 * log_far)
+    serious = outside / made.sum() >= SERIOUS_SHARE or (absurd and reach >= 10)
+    return Finding("out of range", (column.name,), message, size, bool(serious))
+
+
+def _far_out(column: Column, detail: Detail, real_rows: int, made_rows: int) -> tuple[float, int, int]:
+    """The log probability of values so far outside the real range, how many widths far, and how many values.
+
+    The tail is taken to fall as a power: as slowly as real data ever does, unless the original shows a short one.
+    """
+    width = column.high - column.low
+    if not width > 0 or real_rows < FEWEST_ROWS:
+        return 0.0, 0, 0
+    power = 3 if real_rows >= 100 and width <= 8 * column.scale else 1
+    odds = made_rows / real_rows / (1.0 + FAR) ** power
+    # Real data has the odd slip or code such as 999, so one or two rows prove nothing.
+    log_p = np.where(np.asarray(detail.far) >= 3, detail.far * np.log(odds / (1 + odds)), 0)
+    best = int(np.argmin(log_p))
+    return float(log_p[best]), int(FAR[best]), int(np.asarray(detail.far)[best])
 
 
 def _unrounded(column: Column, found: int, rows: tuple[int, int], alarm: float) -> Finding | None:

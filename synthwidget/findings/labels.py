@@ -60,16 +60,12 @@ def _one_sided_finding(
 def _respelled(
     column: Column, real: np.ndarray, made: np.ndarray, rows: tuple[int, int], alarm: float
 ) -> tuple[Finding | None, np.ndarray]:
-    new = np.flatnonzero((made > 0) & (real == 0))
-    if not len(new):
-        return None, new
-    loose = column.vocabulary.str.strip().str.lower()
-    known = np.flatnonzero(real > 0)
-    known = known[~loose[known].duplicated()]
-    match = loose[known].get_indexer(loose[new])
-    new, old = new[match >= 0], known[match[match >= 0]]
+    if column.spelled_as is None:
+        return None, np.empty(0, dtype=np.intp)
+    new = np.flatnonzero((made > 0) & (column.spelled_as != np.arange(len(made))))
+    old = column.spelled_as[new]
     # Real data has stray spellings too. Where the original has some, a fault must be too common to be one.
-    tidy_original = len(known) == np.count_nonzero(real)
+    tidy_original = column.vocabulary[real > 0].str.strip().str.lower().is_unique
     faulty = tidy_original | (made[new] * np.log(rows[1] / sum(rows)) < np.log(alarm))
     new, old = new[faulty], old[faulty]
     if not len(new):

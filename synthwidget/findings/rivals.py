@@ -50,11 +50,11 @@ class Faults:
         for pair in self.pairs:
             # A subgroup's fault shows in its pair as well, so it needs only half the pair's evidence.
             rivals[pair.a, pair.b] = rivals[pair.b, pair.a] = pair.size / 2
-        if len(lost := [pair for pair in self.pairs if pair.change == "lost"]) > 2:
-            # With many relations lost, any subgroup of those columns is off in all the others.
+        if len(lost := [pair for pair in self.pairs if pair.change == "lost"]) > 1:
+            # With several relations lost, any subgroup of those columns is off in all the others.
             touched = sorted({j for pair in lost for j in (pair.a, pair.b)})
             among = np.ix_(touched, touched)
-            rivals[among] = np.maximum(rivals[among], group_size(lost))
+            rivals[among] = np.maximum(rivals[among], 2 * group_size(lost))
         for group in group_pairs(self.pairs):
             if (hub := hub_of(group)) is not None:
                 rivals[hub] = rivals[:, hub] = np.maximum(rivals[hub], 0.6 * group_size(group))

@@ -21,7 +21,7 @@ COPYING = ("copied rows", "reused identifiers")
 _POOR_GAP = 0.05
 _POOR_AUC = 0.75
 # Faults that the detector is not shown, and which so cannot account for its success.
-_UNSEEN = ("extra column", "not rounded")
+_UNSEEN = ("extra column", "missing identifiers", "not rounded")
 
 _FIDELITY = {
     "indistinguishable": "cannot be told from a fresh sample of real data",
@@ -60,11 +60,16 @@ class Verdict(Result):
         return f"Verdict: fidelity {self.fidelity}, copying {self.copying}. {self.sentence}"
 
 
-def column_mismatches(lacking: Sequence[Hashable], extra: Sequence[Hashable]) -> list[Finding]:
+def column_mismatches(
+    lacking: Sequence[Hashable], extra: Sequence[Hashable], blank: Sequence[Hashable]
+) -> list[Finding]:
     findings = []
     if lacking:
         message = f"{listing(lacking, 6)} {'is' if len(lacking) == 1 else 'are'} missing from the synthetic table's columns."
         findings.append(Finding("missing column", tuple(lacking), message, np.inf, serious=True))
+    if blank:
+        message = f"Every synthetic value of {listing(blank, 6)} is missing."
+        findings.append(Finding("missing identifiers", tuple(blank), message, 0.0))
     if extra:
         message = f"The synthetic table has {counted(len(extra), 'extra column')} that the original lacks: {listing(extra, 6)}."
         findings.append(Finding("extra column", tuple(extra), message, 0.0))

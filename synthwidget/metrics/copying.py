@@ -104,7 +104,7 @@ class Nearness:
         ratio = np.divide(first, second, out=np.ones(len(first)), where=second > 0)
         widest = np.zeros(len(first))
         for column, mine, theirs in zip(schema.columns, asked.values, found.rows.values, strict=True):
-            gap = np.abs(mine - theirs) / column.scale if column.ordered else mine != theirs
+            gap = np.abs(mine - theirs) / column.scale if column.ordered else column.respelled(mine) != theirs
             widest = np.fmax(np.fmax(widest, gap), column.is_missing(mine) != column.is_missing(theirs))
         ratio = np.where(ratio <= _SUSPECT_RATIO, ratio, np.inf)
         return cls(asked, found, ratio, ratio * (widest + 1e-9), own)

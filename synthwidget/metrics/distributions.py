@@ -7,6 +7,7 @@ import pandas as pd
 
 from synthwidget.metrics.result import Result, empty_array, empty_frame
 from synthwidget.tables import Column, Table
+from synthwidget.tables.schema import FEWEST_CARRIERS
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -53,11 +54,20 @@ def bivariate(original: Table, synthetic: Table, a: int, b: int) -> Bivariate:
     return Bivariate(original=real, synthetic=made)
 
 
+def histogram(table: Table, position: int) -> np.ndarray:
+    """Rows per bin of a column's grid. The outermost few move inwards, so that no bin marks an extreme value."""
+    counts = table.details[position].counts.copy()
+    for side in (counts, counts[::-1]):
+        enough = int(np.searchsorted(side.cumsum(), min(FEWEST_CARRIERS, side.sum())))
+        side[enough], side[:enough] = side[: enough + 1].sum(), 0
+    return counts
+
+
 def density(original: Table, synthetic: Table, position: int) -> Density:
     grid = original.schema.columns[position].grid
     if grid is None:
         return Density(reason="A few values hold most of this column, so bars show it better than a curve.")
-    real, made = (table.details[position].counts for table in (original, synthetic))
+    real, made = (histogram(table, position) for table in (original, synthetic))
     bins = np.arange(len(real))
     pooled = real + made + 1e-9
     low, high = np.searchsorted(pooled.cumsum(), np.array([0.25, 0.75]) * pooled.sum())

@@ -1,11 +1,12 @@
 """Rows that equal an original row in every scored column, counted over all rows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from synthwidget.metrics.copying import Look, Rate
-from synthwidget.tables import Chunk, Table
+from synthwidget.metrics.copying import ALARM, Look, Rate
+from synthwidget.tables import Chunk, Schema, Table
 from synthwidget.tables.profile import Tally
 
 _BLOCK = 1 << 20
@@ -20,12 +21,12 @@ class Matches:
     lone: Rate
 
 
-def _hashes(chunk: Chunk) -> list[np.ndarray]:
-    return [chunk.hashes()]
+def _hashes(schema: Schema, chunk: Chunk) -> list[np.ndarray]:
+    return [chunk.respelled(schema).hashes()]
 
 
 def _sorted_hashes(table: Table) -> np.ndarray:
-    hashes = np.concatenate(table.reduce(_hashes))
+    hashes = np.concatenate(table.reduce(partial(_hashes, table.schema)))
     hashes.sort()
     return hashes
 
@@ -51,6 +52,16 @@ def matches(table: Table, original: Table) -> Matches:
         return Rate(int(hits), int(rows[:stop].sum()), squares[1:stop].sum() / hits if hits else 1.0 + own)
 
     return Matches(rate(3), rate(2))
+
+
+def honest_matches(table: Table, original: Table) -> Matches:
+    """The matches of the original or the holdout, which every synthetic table is measured against."""
+    return table.memo("matches", partial(matches, table, original))
+
+
+def overlaps(holdout: Table, original: Table) -> bool:
+    """Whether a holdout repeats the original's rows beyond chance, and so is not rows that a generator never saw."""
+    return Look(honest_matches(holdout, original).lone, honest_matches(original, original).lone).p < ALARM
 
 
 def exact_looks(synthetic: Matches, original: Matches, holdout: Matches | None) -> list[Look]:

@@ -33,7 +33,8 @@ def identifier_reuse(original: Table, synthetic: Table) -> tuple[Reuse, ...]:
 
 def _reuse(original: Table, synthetic: Table, j: int, name: Hashable) -> Reuse:
     real, made = (
-        table.sample(_SAMPLE).identifiers[j].drop_null().to_pylist() for table in (original, synthetic)
+        _folded(table.sample(_SAMPLE).identifiers[j]).drop_null().to_pylist()
+        for table in (original, synthetic)
     )
     asked = pa.array([*real, *made, *_successors(made, real)], pa.large_string()).dictionary_encode()
     places = asked.indices.to_numpy()
@@ -45,6 +46,10 @@ def _reuse(original: Table, synthetic: Table, j: int, name: Hashable) -> Reuse:
     accidents = Rate(int((nearby > 0).sum()), len(made), reuse.clumping)
     honest = max(repeats, accidents, key=lambda rate: rate.share)
     return Reuse(name, reuse.share, honest.share, Look(reuse, honest).p < ALARM)
+
+
+def _folded(texts: pa.Array) -> pa.Array:
+    return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
 
 
 def _successors(texts: list[str], real: list[str]) -> list[str]:
@@ -59,5 +64,5 @@ def _successors(texts: list[str], real: list[str]) -> list[str]:
 
 
 def _carriers(j: int, asked: pa.Array, chunk: Chunk) -> np.ndarray:
-    places = pc.index_in(chunk.identifiers[j], value_set=asked).drop_null().to_numpy()
+    places = pc.index_in(_folded(chunk.identifiers[j]), value_set=asked).drop_null().to_numpy()
     return np.bincount(places, minlength=len(asked))

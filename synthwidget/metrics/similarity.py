@@ -9,7 +9,7 @@ import pandas as pd
 
 from synthwidget.errors import InputError
 from synthwidget.metrics.copying import ALARM, Look, Nearness, near_looks, sizing_looks
-from synthwidget.metrics.exact import exact_looks, matches
+from synthwidget.metrics.exact import exact_looks, honest_matches, matches
 from synthwidget.metrics.neighbours import find_neighbours
 from synthwidget.metrics.result import Result, empty_array, sampled, too_few
 from synthwidget.metrics.reuse import Reuse, identifier_reuse
@@ -106,7 +106,7 @@ def similarity(original: Table, synthetic: Table, holdout: Table | None) -> Simi
 
     real_tables = [original] if holdout is None else [original, holdout]
     honest = [table.memo("nearness", partial(_nearness, table, original)) for table in real_tables]
-    real_matches = [table.memo("matches", partial(matches, table, original)) for table in real_tables]
+    real_matches = [honest_matches(table, original) for table in real_tables]
     looks = near_looks(made, honest)
     strongest = min(looks, key=lambda look: look.p)
     exact = exact_looks(made_matches, real_matches[0], real_matches[1] if holdout else None)

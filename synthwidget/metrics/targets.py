@@ -14,7 +14,7 @@ Task = Literal["binary", "multiclass", "regression"]
 # Whole numbers with no more values than this are class codes as likely as not.
 _CODES = 10
 _PREDICTORS = 24
-_SAME_ORDER = 0.9999
+_NEARLY_SAME_ORDER = 0.999
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,16 @@ def _recoded(training: Chunk, schema: Schema) -> np.ndarray:
         centred = centred / (np.linalg.norm(centred, axis=0) + 1e-300)
         # Mostly tied columns agree in order too easily.
         varied = (ranks.nunique() > _CODES).to_numpy() & (ranks.std() > len(ranks) / 8).to_numpy()
-        recoded[np.ix_(schema.ordered, schema.ordered)] |= (
-            (np.abs(centred.T @ centred) > _SAME_ORDER) & varied & varied[:, None]
-        )
+        alike = centred.T @ centred
+        for a, b in np.argwhere((np.abs(alike) > _NEARLY_SAME_ORDER) & varied & varied[:, None]):
+            first, second = (training.values[schema.ordered[j]] for j in (a, b))
+            recoded[schema.ordered[a], schema.ordered[b]] |= _same_order(first, second * np.sign(alike[a, b]))
     return recoded
+
+
+def _same_order(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether one never falls as the other rises. Rounding may have merged some values of either."""
+    return not np.any(np.diff(second[np.lexsort((second, first))]) < 0)
 
 
 def _closeness(training: Chunk, schema: Schema) -> np.ndarray:

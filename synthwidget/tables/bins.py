@@ -167,11 +167,13 @@ def density_grid(pooled: Tally, original: Tally, step: float) -> np.ndarray | No
     low, inner_low, inner_high, high = pooled.quantiles([0.002, 0.05, 0.95, 0.998])
     reach = inner_high - inner_low
     low, high = max(low, inner_low - reach), min(high, inner_high + reach)
-    # The ends are multiples of a round width, so they tell no row's exact value.
     ideal = (high - low) / _GRID_BINS
     width = max(step, roundest(ideal, 2 * ideal, ideal, False))
     width = math.ceil(tidy(width / step)) * step if step else width
-    edges = np.arange(math.floor(low / width) - 1, math.ceil(high / width) + 2) * width - step / 2
+    # The ends are rounded outwards by several bins, so they tell no row's exact value.
+    edges = (
+        np.arange(4 * math.ceil(low / width / 4) - 4, 4 * math.floor(high / width / 4) + 6) * width - step / 2
+    )
     if len(original.values) and np.isin(edges, original.values[[0, -1]]).any():
         edges += width / 7
     return edges if np.all(np.diff(edges) > 0) else None

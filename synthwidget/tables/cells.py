@@ -81,8 +81,20 @@ def _numbers(series: pd.Series) -> Cells:
         values[fractional] = decimals.to_numpy()
     infinite = np.isinf(values)
     values[infinite] = np.nan
-    values += 0.0  # so that -0.0 and 0.0 have the same bits
-    return Cells("number", values, infinite=int(infinite.sum()))
+    return Cells("number", without_dust(values), infinite=int(infinite.sum()))
+
+
+def without_dust(values: np.ndarray) -> np.ndarray:
+    """Short decimals as they were meant, where arithmetic or a spell as float32 has left an error in them."""
+    with np.errstate(over="ignore"):
+        decimals = np.round(values, 4)
+    size = np.abs(values)
+    near = np.flatnonzero((np.abs(values - decimals) <= 6e-8 * size) & (values != decimals))
+    single = (size[near] < 256) & (values[near] == values[near].clip(-256, 256).astype(np.float32))
+    near = near[single | (np.abs(values[near] - decimals[near]) <= np.minimum(1e-14 * size[near], 1e-7))]
+    cleaned = values + 0.0  # a copy, in which -0.0 and 0.0 have the same bits
+    cleaned[near] = decimals[near]
+    return cleaned
 
 
 def _seconds(series: pd.Series) -> np.ndarray:

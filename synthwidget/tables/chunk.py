@@ -1,14 +1,14 @@
 """Some rows of one table, clean and encoded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from synthwidget.memo import Memo
-from synthwidget.tables.schema import Schema
+from synthwidget.tables.schema import Column, Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,10 @@ class Chunk:
         return pd.DataFrame({name: columns[name] for name in schema.kinds}, copy=True).set_axis(
             self.positions
         )
+
+    def respelled(self, schema: Schema) -> "Chunk":
+        """The rows with labels spelled as in the original."""
+        return replace(self, values=tuple(map(Column.respelled, schema.columns, self.values)))
 
     def hashes(self) -> np.ndarray:
         """A 64-bit fingerprint of each row's exact values in the scored columns."""

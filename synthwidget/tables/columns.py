@@ -25,7 +25,7 @@ def ordered_column(
     """A numeric or datetime column. The holdout has no say in the levels, so giving one changes no score."""
     is_date = kind == "datetime"
     original = tallies["original"]
-    pooled = Tally.pooled([tally for table, tally in tallies.items() if table != "holdout"])
+    pooled = _pooled(original, [tally for table, tally in tallies.items() if table not in _REAL])
     real, step = [tallies[table] for table in _REAL if table in tallies], resolution(pooled.values, is_date)
     # A generator that only fails to round as the original does is told so once, not by every count.
     rounding = resolution(original.values, is_date) if original.total >= FEWEST_ROWS and not is_date else 0.0
@@ -64,6 +64,17 @@ def ordered_column(
     )
 
 
+def _pooled(original: Tally, synthetic: list[Tally]) -> Tally:
+    """All compared rows. Among several tables, an unusually large one may not decide the levels for the rest."""
+    totals = sorted(tally.total for tally in synthetic) or [0]
+    most = max(original.total, totals[(len(totals) - 1) // 2], 1)
+    capped = [
+        Tally(each.values, each.counts * (most / each.total)) if each.total > most else each
+        for each in synthetic
+    ]
+    return Tally.pooled([original, *capped])
+
+
 def _deviation(tally: Tally, bottom: float, centre: float, top: float) -> float:
     inner_low, inner_high = tally.quantiles([0.02, 0.98])
     reach = 10 * (inner_high - inner_low) or np.inf
@@ -84,6 +95,9 @@ def categorical_column(
     pooled = pooled.iloc[np.argsort(-pooled.to_numpy(), kind="stable")]
     vocabulary = pooled.index
     rare = _rare_labels(vocabulary, [counts[table] for table in _REAL if table in counts])
+    spelled_as = _spelled_as(vocabulary, counts["original"])
+    if spelled_as is not None:
+        rare |= rare[spelled_as]  # a rare label in other case or padding gives as much away
     if counts["original"].sum() < profiles["original"].present:
         # Too many labels to list them all: one that is not on the list may still be a rare real one.
         rare |= ~vocabulary.isin(counts["original"].index)
@@ -97,19 +111,26 @@ def categorical_column(
         other = _unused("(other)", vocabulary)
         levels.append(Level(other, other, other, "other"))
     has_missing = any(profile.present < profile.rows for profile in profiles.values())
-    return Column(name, "categorical", _finished(levels, has_missing), vocabulary, rare, typed)
+    return Column(name, "categorical", _finished(levels, has_missing), vocabulary, rare, spelled_as, typed)
 
 
 def _rare_labels(vocabulary: pd.Index, real: list[pd.Series]) -> np.ndarray:
     carriers = np.zeros(len(vocabulary), dtype=np.int64)
     for counts in reversed(real):
         carriers[vocabulary.get_indexer(counts.index)] = counts.to_numpy()
-    rare = (carriers > 0) & (carriers < FEWEST_CARRIERS)
-    if rare.any() and not carriers.all():
-        # A rare label in other case or padding gives as much away.
-        loose = vocabulary.str.strip().str.lower()
-        rare |= (carriers == 0) & loose.isin(loose[rare])
-    return rare
+    return (carriers > 0) & (carriers < FEWEST_CARRIERS)
+
+
+def _spelled_as(vocabulary: pd.Index, original: pd.Series) -> np.ndarray | None:
+    if len(original) == len(vocabulary):
+        return None
+    known = vocabulary.isin(original.index)
+    loose = pd.factorize(vocabulary.str.strip().str.lower())[0]
+    # Written backwards, so that the commonest of the original's spellings is the one that stays.
+    first = np.full(len(vocabulary), -1)
+    first[loose[known][::-1]] = np.flatnonzero(known)[::-1]
+    respelled = ~known & (first[loose] >= 0)
+    return np.where(respelled, first[loose], np.arange(len(vocabulary))) if respelled.any() else None
 
 
 def _typed_labels(vocabulary: pd.Index, original: Profile, reading: Reading) -> np.ndarray | None:

@@ -25,6 +25,7 @@ from synthwidget.threads import in_threads
 
 _PART_ROWS = 250_000
 _THREADED_ROWS = 20_000
+_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Prepared:
     """The shared schema and the encoded tables.
 
     `readings[table][column]` tells how a table spelled a column. `lacking` and `extra` list, for each table, the
-    original's columns that it does not have and its own that the original does not have.
+    original's columns that it does not have and its own that the original does not have. `blank` lists the
+    identifier columns that it has, but with no value in them.
     """
 
     schema: Schema
@@ -40,6 +42,7 @@ class Prepared:
     readings: dict[str, dict[Hashable, Reading]]
     lacking: dict[str, list[Hashable]]
     extra: dict[str, list[Hashable]]
+    blank: dict[str, list[Hashable]]
 
 
 def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prepared:
@@ -53,7 +56,8 @@ def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prep
     shared = _shared_columns(wanted, matches)
 
     cells = {
-        table: _cells(frame, [matches[table][name] for name in shared]) for table, frame in frames.items()
+        table: _cells(frame, [matches[table].get(name, _ABSENT) for name in shared])
+        for table, frame in frames.items()
     }
     surveyed = {table: _profile(parts, table) for table, parts in cells.items()}
     profiles = {name: {table: surveyed[table][1][j] for table in frames} for j, name in enumerate(shared)}
@@ -79,21 +83,25 @@ def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prep
     readings = {
         table: {name: plan.readings[table] for name, plan in plans.items() if plan.kind} for table in frames
     }
-    return Prepared(schema, encoded, readings, lacking, extra)
+    blank = {
+        table: [name for name in schema.identifiers if name in found and not profiles[name][table].present]
+        for table, found in matches.items()
+    }
+    return Prepared(schema, encoded, readings, lacking, extra, blank)
 
 
 def _shared_columns(
     wanted: list[Hashable], matches: Mapping[str, Mapping[Hashable, Hashable]]
 ) -> list[Hashable]:
-    shared = wanted
-    for table, found in matches.items():
-        if table != "holdout":
-            shared = [name for name in shared if name in found]
-        if not shared:
+    """The original's columns that some synthetic table has. Another that lacks one has it all missing."""
+    synthetic = {table: found for table, found in matches.items() if table not in ("original", "holdout")}
+    for table, found in synthetic.items():
+        if not found:
             raise InputError(
                 f"The {table} table has no column in common with the original, whose columns start with "
                 f"{wanted[0]!r}. Give the tables the same column names."
             )
+    shared = [name for name in wanted if not synthetic or any(name in found for found in synthetic.values())]
     if absent := [name for name in shared if name not in matches.get("holdout", shared)]:
         raise InputError(
             f"The holdout table has no column {absent[0]!r}. It needs every column that is compared."
@@ -127,7 +135,9 @@ def _schema(
         raise InputError(f"No column can be scored. {name!r}, for one, is left out because {reason}")
     for table in lacking:
         if table != "holdout":
-            left_out |= dict.fromkeys(lacking[table], f"the {table} table does not have it.")
+            left_out |= {
+                name: f"the {table} table does not have it." for name in lacking[table] if name not in plans
+            }
             left_out |= dict.fromkeys(extra[table], "the original does not have it.")
     return Schema(
         columns=columns,
@@ -141,14 +151,13 @@ def _schema(
 def _cells(frame: Any, names: list[Hashable]) -> Parts:
     parts = DaskParts(frame.to_delayed()) if is_lazy(frame) else Parts([frame])
     places = {name: place for place, name in enumerate(frame.columns)}
-    return parts.map(partial(_read_partition, [places[name] for name in names], not parts.lazy))
+    return parts.map(partial(_read_partition, [places.get(name) for name in names], not parts.lazy))
 
 
-def _read_partition(places: list[int], threaded: bool, frame: pd.DataFrame) -> list[Cells]:
-    columns = [series for _, series in frame.items()]
-    return in_threads(
-        read_cells, [columns[place] for place in places], threaded and len(frame) > _THREADED_ROWS
-    )
+def _read_partition(places: list[int | None], threaded: bool, frame: pd.DataFrame) -> list[Cells]:
+    present = [series for _, series in frame.items()]
+    columns = [pd.Series(np.nan, index=frame.index) if place is None else present[place] for place in places]
+    return in_threads(read_cells, columns, threaded and len(frame) > _THREADED_ROWS)
 
 
 def _profile(parts: Parts, table: str) -> tuple[list[int], tuple[Profile, ...]]:

@@ -108,6 +108,10 @@ class Profile:
             cells.declared_categorical,
         )
 
+    @property
+    def distinct(self) -> int:
+        return self.present - self.repeats
+
     def thinned(self) -> "Profile":
         texts = self.texts.nlargest(_KEPT) if len(self.texts) > _KEPT else self.texts
         return replace(self, numbers=self.numbers.thinned(), texts=texts)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from synthwidget.tables.cells import LARGEST_EXACT, Cells, Form, as_text, date_text
+from synthwidget.tables.cells import LARGEST_EXACT, Cells, Form, as_text, date_text, without_dust
 from synthwidget.tables.profile import Profile, Tally, pooled_texts
 from synthwidget.tables.spelling import Spelling
 
@@ -62,7 +62,8 @@ class Reading:
         if self.spelling is None or not len(texts):
             return np.full(len(texts), np.nan)
         values = self.spelling.parse(texts)
-        return np.where(np.isinf(values), np.nan, values + 0.0)
+        values = np.where(np.isinf(values), np.nan, values)
+        return without_dust(values) if self.spelling.kind == "numeric" else values
 
     def _respelled(self, texts: pd.Index) -> pd.Index:
         if self.spelling is None:

@@ -56,6 +56,8 @@ class Column:
     # Categories. The vocabulary is commonest first, so its first entries are the levels.
     vocabulary: pd.Index = field(default_factory=lambda: pd.Index([], dtype=object))
     rare: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=bool))
+    # For each label, the original's label that it is but for case and padding; None if no label is respelled.
+    spelled_as: np.ndarray | None = None
     # What each label stands for, where that is not text: booleans, or numbers taken as categories.
     typed: np.ndarray | None = None
 
@@ -97,6 +99,13 @@ class Column:
         if self.has_missing:
             codes[self.is_missing(values)] = last
         return codes
+
+    def respelled(self, values: np.ndarray) -> np.ndarray:
+        """Values with each respelled label replaced by the original's, since a copy is a copy in any case."""
+        if self.spelled_as is None:
+            return values
+        listed = (values >= 0) & (values < len(self.spelled_as))
+        return np.where(listed, self.spelled_as.take(values, mode="clip"), values).astype(np.int32)
 
     def is_missing(self, values: np.ndarray) -> np.ndarray:
         return np.isnan(values) if self.ordered else values < 0

@@ -11,6 +11,7 @@ from synthwidget.tables.schema import Column, Schema
 _BLOCK = 1 << 17
 # Beyond this, squares would overflow.
 _HUGE = 1e100
+FAR = np.array([1, 3, 10, 100, 1000])
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,8 @@ class Detail:
     below: int = 0
     above: int = 0
     unrounded: int = 0
+    # Rows that lie further outside the original's range than each of FAR times its width.
+    far: np.ndarray | int = 0
 
     @classmethod
     def of(cls, values: np.ndarray, column: Column) -> "Detail":
@@ -90,7 +93,11 @@ class Detail:
             rounded > column.high,
             np.abs(rounded - values) > column.rounding * 1e-6 if column.rounding else False,
         )
-        return cls(counts, *(int(np.count_nonzero(mask)) for mask in masks))
+        below, above, unrounded = (int(np.count_nonzero(mask)) for mask in masks)
+        beyond = np.concatenate([column.low - values[masks[0]], values[masks[1]] - column.high])
+        return cls(
+            counts, below, above, unrounded, (beyond >= FAR[:, None] * (column.high - column.low)).sum(axis=1)
+        )
 
     def __add__(self, other: "Detail") -> "Detail":
         return Detail(*add_each(astuple(self), astuple(other)))

@@ -4,10 +4,12 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
+import numpy as np
+
 from synthwidget.errors import InputError, suggestion
 from synthwidget.tables.columns import categorical_column, ordered_column
 from synthwidget.tables.kinds import infer_kind
-from synthwidget.tables.profile import Profile
+from synthwidget.tables.profile import Profile, Tally
 from synthwidget.tables.reading import Reading, is_boolean
 from synthwidget.tables.schema import SECONDS, Column, Kind
 from synthwidget.tables.spelling import Spelling, infer_spellings
@@ -120,8 +122,7 @@ def _plan_ordered(
     notes, unit = [], None
     reading = next(readings[table] for table in profiles if profiles[table] is leader)
     if leader.form == "duration" or (reading.spelling and reading.spelling.kind == "duration"):
-        typical = abs(reading.tally(leader).quantiles([0.1, 0.9])).max()
-        unit = next((unit for unit, seconds in SECONDS.items() if typical >= 2 * seconds), "seconds")
+        unit = _unit(reading.tally(leader))
         readings = {table: replace(reading, divisor=SECONDS[unit]) for table, reading in readings.items()}
         notes.append(f"{name!r} holds durations, compared as a number of {unit}.")
     tallies = {table: readings[table].tally(profile) for table, profile in profiles.items()}
@@ -148,6 +149,17 @@ def _plan_ordered(
         for table, profile in profiles.items()
     )
     return Plan(kind, readings, ordered_column(name, kind, tallies, has_missing, unit), notes=tuple(notes))
+
+
+def _unit(durations: Tally) -> str:
+    """The largest unit that suits some durations. A few values are labelled one by one, so it must divide them."""
+    typical, few = np.abs(durations.quantiles([0.1, 0.9])).max(), len(durations.values) <= 100
+    suits = (
+        unit
+        for unit, size in SECONDS.items()
+        if typical >= 2 * size and not (few and np.any(durations.values * 4 % size))
+    )
+    return next(suits, "seconds")
 
 
 def _cells(count: int) -> str:

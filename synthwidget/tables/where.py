@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.errors import InputError, suggestion
-from synthwidget.tables.cells import as_text, instant
+from synthwidget.tables.cells import as_text, instant, without_dust
 from synthwidget.tables.chunk import Chunk
 from synthwidget.tables.rounding import DAY
 from synthwidget.tables.schema import SECONDS, Column, Schema
@@ -167,6 +167,7 @@ def _number(value: Any, column: Column) -> float:
             number = pd.Timedelta(value).total_seconds() / SECONDS[column.unit]
         else:
             number = float(str(value) if isinstance(value, np.float32) else value)
+            number = float(without_dust(np.array([number]))[0]) if np.isfinite(number) else number
     except (TypeError, ValueError):
         number = np.nan
     if np.isnan(number):
