@@ -9,9 +9,10 @@ import pandas as pd
 from synthwidget.errors import InputError
 from synthwidget.metrics.result import Result, empty_array, sampled, too_few
 from synthwidget.model.chain import Chain, fit_chain
-from synthwidget.model.ordering import fewest_values_first
+from synthwidget.model.grid import grid_of
+from synthwidget.model.ordering import hubs_first
 from synthwidget.model.settings import QUICK
-from synthwidget.model.training import Training, as_matrix, grid_of
+from synthwidget.model.training import Training, as_matrix
 from synthwidget.tables import Chunk, Schema, Table
 from synthwidget.tables.chunk import scramble
 from synthwidget.tables.schema import FEWEST_ROWS
@@ -88,7 +89,7 @@ def _fit_halves(original: Table, seed: int) -> _Halves:
     grids = list(map(grid_of, columns, values))
     random = np.random.default_rng([seed, 23])
     halves = [Training.of(np.ascontiguousarray(values[:, half::2]), grids) for half in (0, 1)]
-    order = fewest_values_first(halves[0], len(columns))
+    order = hubs_first(halves[0], len(columns))
     chains = tuple(fit_chain(half, order, QUICK, random) for half in halves)
     return _Halves(chains, (rows.positions[::2], rows.positions[1::2]))
 

@@ -12,7 +12,11 @@ _REDRAWS = 8
 
 @dataclass(frozen=True, eq=False)
 class Allowed:
-    """Inclusive ranges, in order and apart, and whether a value may be missing. A label is a range of no width."""
+    """Inclusive ranges, in order and apart, and whether a value may be missing.
+
+    A label is a range of no width. In the methods, `offsets` are the alphabet's for some rows, and `limits`
+    is 2 x rows: the least and the most that each row's other columns leave room for.
+    """
 
     low: np.ndarray
     high: np.ndarray
@@ -27,43 +31,43 @@ class Allowed:
         inside = values <= np.append(-np.inf, self.high)[np.searchsorted(self.low, values, "right")]
         return np.where(np.isnan(values), self.missing, inside)
 
-    def units(self, axis: Axis) -> tuple[np.ndarray, np.ndarray]:
-        """The first and last point of the grid in each range, or the nearest one if it holds none."""
-        grid = axis.grid
-        low, high = grid.to_units(self.low), grid.to_units(self.high)
-        first, last = low + (grid.to_values(low) < self.low), high - (grid.to_values(high) > self.high)
-        return np.where(first <= last, first, low), np.where(first <= last, last, low)
-
-    def shares(self, alphabet: Alphabet, offsets: np.ndarray) -> np.ndarray:
+    def shares(self, alphabet: Alphabet, offsets: np.ndarray, limits: np.ndarray) -> np.ndarray:
         """The share of each symbol that is allowed, for each row, or in one line that holds for all rows."""
         if alphabet.axis.categorical:
             return self.holds(alphabet.low)[None].astype(float)
-        starts = alphabet.low + (offsets[alphabet.family].T if offsets.any() else np.zeros((1, 1)))
+        if not offsets.any() and np.isinf(limits).all():
+            offsets, limits = offsets[:, :1], limits[:, :1]
+        starts = alphabet.low + offsets[alphabet.family].T
         shares = np.zeros(starts.shape)
-        for low, high in zip(*self.units(alphabet.axis), strict=True):
-            shares += _overlap(starts, alphabet.stride, alphabet.points, low, high)[1]
+        low, high = self._units(alphabet.axis, limits)
+        for each in range(len(self.low)):
+            shares += _overlap(starts, alphabet.stride, alphabet.points, low[:, [each]], high[:, [each]])[1]
         shares[:, MISSING] = self.missing
         return shares / alphabet.points
 
     def draw(
-        self, alphabet: Alphabet, offsets: np.ndarray, symbols: np.ndarray, random: np.random.Generator
+        self,
+        alphabet: Alphabet,
+        offsets: np.ndarray,
+        limits: np.ndarray,
+        symbols: np.ndarray,
+        random: np.random.Generator,
     ) -> np.ndarray:
-        """An allowed value of each row's symbol or, if it has none, of a range picked at random."""
-        axis = alphabet.axis
-        drawn = alphabet.low[symbols]
+        """An allowed value of each row's symbol or, if it has none, any allowed value."""
+        axis, drawn = alphabet.axis, alphabet.low[symbols]
         if axis.categorical or not len(self.low):
-            return drawn if axis.categorical else np.full(len(symbols), np.nan)
+            return drawn
         rows = np.flatnonzero((symbols != MISSING) | (not self.missing))
-        symbols, (low, high) = symbols[rows], self.units(axis)
-        starts = drawn[rows] + offsets[alphabet.family[symbols], rows]
-        stride = alphabet.stride[symbols]
+        symbols, limits = symbols[rows], limits[:, rows]
+        # Other columns may leave no room at all, and then what was asked for comes first.
+        limits[:, ~np.less_equal(*self._units(axis, limits)).any(axis=1)] = [[-np.inf], [np.inf]]
+        low, high = self._units(axis, limits)
+        starts, stride = drawn[rows] + offsets[alphabet.family[symbols], rows], alphabet.stride[symbols]
         firsts, counts = _overlap(starts[:, None], stride[:, None], alphabet.points[symbols, None], low, high)
         empty = ~(counts.sum(axis=1) > 0)
-        firsts[empty], counts[empty], stride[empty] = low, high - low + 1, 1
+        firsts[empty], counts[empty], stride[empty] = low[empty], (high - low + 1)[empty].clip(min=0), 1
         running = counts.cumsum(axis=1)
-        ranges = (
-            (running <= random.random((len(rows), 1)) * running[:, -1:]).sum(axis=1).clip(max=len(low) - 1)
-        )
+        ranges = (running > random.random((len(rows), 1)) * running[:, -1:]).argmax(axis=1)
         first, count = firsts[np.arange(len(rows)), ranges], counts[np.arange(len(rows)), ranges]
         units, again = first.copy(), np.arange(len(rows))
         for _ in range(_REDRAWS):
@@ -71,6 +75,12 @@ class Allowed:
             again = again[np.isin(units[again], axis.singling) & (count[again] > 1)]
         drawn[rows] = np.clip(axis.grid.to_values(units), self.low[ranges], self.high[ranges])
         return drawn
+
+    def _units(self, axis: Axis, limits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rows x ranges: the first and last point of the grid. A range between two points has the next one."""
+        first, last = axis.grid.within(self.low, self.high)
+        least, most = axis.grid.within(*limits)
+        return np.maximum(first, least[:, None]), np.minimum(np.maximum(first, last), most[:, None])
 
 
 def _overlap(
@@ -87,4 +97,5 @@ def anything(axis: Axis, missing: bool = True) -> Allowed:
     if axis.categorical or not len(axis.distinct):
         labels = np.setdiff1d(axis.distinct, axis.singling, assume_unique=True)
         return Allowed(labels, labels, missing)
-    return Allowed(*axis.grid.to_values(np.array([[axis.low], [axis.high]])), missing)
+    low, high = axis.grid.to_values(np.array([[axis.low], [axis.high]]))
+    return Allowed(low, high, missing)

@@ -135,7 +135,9 @@ def spell(
         take(np.abs(rest) < _NEAR * np.abs(units), rest, twins[0], binned=True)
     if axis.grain > 1 and not trend.columns:
         take(inside % axis.grain == 0, inside, Base(), axis.grain, binned=True)
-    take(free, (units if trend.columns else inside) - trend.units(values, axis), trend, binned=True)
+    if trend.columns:
+        take(trend.known(values), units - trend.units(values, axis), trend, binned=True)
+    take(free, inside, Base(), binned=True)
     return Alphabet(axis, tuple(families)), symbols
 
 

@@ -129,9 +129,10 @@ def _find_spikes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def _find_grain(units: np.ndarray, grid: Grid) -> float:
-    if grid.origin or len(units) < 4 * FEWEST_CARRIERS:
+    # Floats too large or too small to have both whole and fractional values have no such rounding.
+    if grid.origin or len(units) < 4 * FEWEST_CARRIERS or (grid.continuous and not 1e-12 < grid.scale < 1):
         return 1.0
-    grains = 10.0 ** np.arange(4) / grid.step if grid.continuous else 10.0 ** np.arange(1, 5)
+    grains = 10.0 ** np.arange(4) * grid.scale / grid.step if grid.continuous else 10.0 ** np.arange(1, 5)
     excess = np.mean(units % grains[:, None] == 0, axis=1) - 1 / grains - 3 * np.sqrt(1 / grains / len(units))
     good = grains[excess >= max(0.04, 0.6 * excess.max())]
     return float(good[-1]) if len(good) else 1.0

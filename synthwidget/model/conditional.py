@@ -12,7 +12,7 @@ from synthwidget.model.blurring import blur
 from synthwidget.model.boosting import Correction
 from synthwidget.model.forest import Forest
 from synthwidget.model.predictors import Predictors
-from synthwidget.model.ties import Tie
+from synthwidget.model.ties import Bounds, Tie
 
 _BLOCK_CELLS = 2_000_000
 _BALANCED_CLASSES = 80
@@ -31,6 +31,7 @@ class Conditional:
     alphabet: Alphabet
     forest: Forest
     blur: float
+    bounds: Bounds
     correction: Correction | None = None
     ties: tuple[Tie, ...] = ()
 
@@ -48,18 +49,20 @@ class Conditional:
         )
         drawn = np.empty(values.shape[1])
         for rows, inputs, leaves, shares in self._blocks(values, codes, int(random.integers(2**31))):
-            offsets = self.alphabet.offsets(values[:, rows])
-            shares = (shares + _LAST_RESORT**2 * self.forest.overall) * allowed.shares(self.alphabet, offsets)
+            offsets, limits = self._places(values[:, rows])
+            shares = (shares + _LAST_RESORT**2 * self.forest.overall) * allowed.shares(
+                self.alphabet, offsets, limits
+            )
             shares /= shares.sum(axis=1, keepdims=True).clip(min=1e-300)
             symbols = balancer.pick(shares, inputs, leaves, random)
-            drawn[rows] = allowed.draw(self.alphabet, offsets, symbols, random)
+            drawn[rows] = allowed.draw(self.alphabet, offsets, limits, symbols, random)
         return drawn
 
     def mass(self, values: np.ndarray, codes: np.ndarray, allowed: Allowed) -> np.ndarray:
         """For each row, the probability that a free draw would be an allowed one."""
         return np.concatenate(
             [
-                (shares * allowed.shares(self.alphabet, self.alphabet.offsets(values[:, rows]))).sum(axis=1)
+                (shares * allowed.shares(self.alphabet, *self._places(values[:, rows]))).sum(axis=1)
                 for rows, _, _, shares in self._blocks(values, codes, 0)
             ]
         )
@@ -89,6 +92,9 @@ class Conditional:
         shares += 1e-4 * np.add.reduceat(self.forest.overall, starts).astype(np.float32)
         return shares / shares.sum(axis=1, keepdims=True)
 
+    def _places(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.alphabet.offsets(values), self.bounds.limits(values)
+
     def _blurred(self, shares: np.ndarray) -> np.ndarray:
         for run in self.alphabet.runs if self.blur else []:
             blur(shares[:, run], self.forest.overall[run], self.blur)
@@ -99,13 +105,15 @@ class Conditional:
         return [slice(start, start + step) for start in range(0, rows, step)]
 
     def _log_tail(self, units: np.ndarray, weight: float) -> np.ndarray:
-        """A heavy-tailed spread over the whole grid, so that the further out a number is, the lower it scores."""
+        """A spread that is even within the range and falls away outside, so that further out scores lower."""
         axis = self.alphabet.axis
         if axis.categorical or not len(axis.distinct):
             return np.full(len(units), np.log(_UNSEEN))
-        scale = (axis.high - axis.low) / 2 + 1
-        reach = np.abs(units - (axis.low / 2 + axis.high / 2)) + scale
-        return np.where(np.isnan(units), np.log(_UNSEEN), np.log(weight * scale / 2) - 2 * np.log(reach))
+        width = axis.high - axis.low + 1
+        scale = width / 20 + 1
+        beyond = np.abs(units - np.clip(units, axis.low, axis.high))
+        tail = np.log(weight / (width + scale)) - 3 * np.log1p(beyond / scale)
+        return np.where(np.isnan(units), np.log(_UNSEEN), tail)
 
     def _blocks(
         self, values: np.ndarray, codes: np.ndarray, seed: int

@@ -12,7 +12,7 @@ from synthwidget.model.forest import fit_forest
 from synthwidget.model.predictors import Predictors
 from synthwidget.model.relations import Base, find_relations
 from synthwidget.model.settings import Settings
-from synthwidget.model.ties import Tie
+from synthwidget.model.ties import Bounds, Tie
 from synthwidget.model.training import Training
 
 _TRIAL_ROWS = 4000
@@ -39,6 +39,7 @@ def fit_conditional(
     numbers = [column for column in sure if not training.axes[column].categorical][: 2 * settings.predictors]
     relations = find_relations(training.values, target, numbers, training.axes, settings.thorough)
 
+    bounds = Bounds.of(training.values, target, numbers if settings.thorough and not axis.categorical else [])
     prunings = settings.fine_prunings if axis.fine else settings.prunings
     blur = settings.fine_blur if axis.fine else settings.blur * axis.measured
 
@@ -49,7 +50,7 @@ def fit_conditional(
         forest = fit_forest(
             inputs, predictors.unordered, symbols, alphabet.groupings(symbols), trees, prunings, random
         )
-        return Conditional(target, predictors, alphabet, forest, blur), inputs, symbols
+        return Conditional(target, predictors, alphabet, forest, blur, bounds), inputs, symbols
 
     trends = [*relations.trends, Base()]
     if settings.thorough and relations.trends:

@@ -1,6 +1,6 @@
 """The values that a column's rounding allows, numbered by whole units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 import numpy as np
@@ -8,10 +8,11 @@ import pandas as pd
 
 from synthwidget.tables.cells import as_dates
 from synthwidget.tables.rounding import DAY
+from synthwidget.tables.schema import SECONDS, Column
 
 _MOST_DECIMALS = 9
-# Unrounded numbers lie on a grid too, one so fine that every float of everyday size is a point of it.
-FINEST = 2.0**-100
+# Unrounded numbers lie on a grid too, one so fine that every float not far below the largest is a point of it.
+_FINEST = 2.0**-400
 # Fewer dates than this could all be weekdays by chance.
 _FEWEST_WEEKDAYS = 25
 
@@ -35,6 +36,11 @@ class Grid:
     def to_values(self, units: np.ndarray) -> np.ndarray:
         return (units * self.step + self.origin) / self.scale
 
+    def within(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The units of the first and the last point in each range."""
+        first, last = self.to_units(low), self.to_units(high)
+        return first + (self.to_values(first) < low), last - (self.to_values(last) > high)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Calendar(Grid):
@@ -51,7 +57,18 @@ class Calendar(Grid):
         return np.interp(units, np.arange(len(self.points)), self.points) + beyond * self.step
 
 
-def number_grid(values: np.ndarray) -> Grid:
+def grid_of(column: Column, values: np.ndarray, zone: tzinfo | None = None) -> Grid | None:
+    """The grid of a column of numbers, durations or dates. Labels have none."""
+    if column.kind == "datetime":
+        return _date_grid(values, zone)
+    if column.unit:
+        # Whole minutes are no round number of hours, but they are one of seconds.
+        grid = _number_grid(np.round(values * SECONDS[column.unit], 6))
+        return replace(grid, scale=grid.scale * SECONDS[column.unit])
+    return _number_grid(values) if column.ordered else None
+
+
+def _number_grid(values: np.ndarray) -> Grid:
     """The coarsest even grid that holds all of these values."""
     distinct = np.unique(values[~np.isnan(values)])
     if not len(distinct):
@@ -67,13 +84,12 @@ def number_grid(values: np.ndarray) -> Grid:
             offset = whole[0] if len(whole) >= 8 else 0
             step = float(max(1, np.gcd.reduce((whole - offset).astype(np.int64)))) if len(whole) > 2 else 1.0
             return Grid(float(offset % step), step, float(scale))
-    _, exponent = np.frexp(largest)
-    return Grid(step=FINEST) if exponent < 800 else Grid(step=0.5, scale=FINEST**3)
+    return Grid(step=_FINEST, scale=2.0 ** -int(np.frexp(largest)[1]))
 
 
-def date_grid(seconds: np.ndarray, zone: tzinfo | None = None) -> Grid:
-    """As `number_grid`, but midnights in `zone`, weekdays, and first or last days of a period stay so."""
-    distinct, even = np.unique(seconds[~np.isnan(seconds)]), number_grid(seconds)
+def _date_grid(seconds: np.ndarray, zone: tzinfo | None) -> Grid:
+    """As `_number_grid`, but midnights in `zone`, weekdays, and first or last days of a period stay so."""
+    distinct, even = np.unique(seconds[~np.isnan(seconds)]), _number_grid(seconds)
     if not len(distinct):
         return even
     local = pd.DatetimeIndex(as_dates(distinct)).tz_localize("UTC").tz_convert(zone).tz_localize(None)

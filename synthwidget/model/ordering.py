@@ -3,50 +3,47 @@
 import numpy as np
 
 from synthwidget.model.relations import find_relations
-from synthwidget.model.training import Training
+from synthwidget.model.training import ASSOCIATION_LEVELS, Training
 
-_ALIKE = 1.25
+_RELATIVES = 20
 _CANDIDATE_TERMS = 40
 _CHECKED_ROWS = 1000
 # The share of rows in which a sum or product must hold for its column to count as worked out from others.
 _EXACT = 0.95
 
 
-def fewest_values_first(training: Training, columns: int) -> list[int]:
-    """Labels and codes go first, as trees split on them cleanly."""
-    return np.argsort(_ranks(training, columns), kind="stable").tolist()
+def hubs_first(training: Training, columns: int) -> list[int]:
+    """The first so many columns, those most related to the others first.
 
-
-def _ranks(training: Training, columns: int) -> np.ndarray:
-    """Ranks by the number of distinct values. Columns with about as many tie, so a series keeps its own order."""
-    sizes = np.array([len(axis.distinct) for axis in training.axes[:columns]])
-    steps = np.unique(sizes)
-    return np.searchsorted(steps[1:][steps[1:] > _ALIKE * steps[:-1]], sizes, "right")
+    Each later column then has a few strong predictors. The other way round, a hub would have to be pieced
+    together from many weak ones, which trees do badly.
+    """
+    ties = np.sort(training.association[:columns, :columns], axis=1)[:, -_RELATIVES:]
+    # Chi-square grows with the number of levels, which would put a species after the measurements it explains.
+    levels = np.array(
+        [np.clip(len(axis.distinct), 2, ASSOCIATION_LEVELS) for axis in training.axes[:columns]]
+    )
+    return np.argsort(-ties.sum(axis=1) / np.sqrt(levels - 1), kind="stable").tolist()
 
 
 def choose_order(training: Training, columns: int) -> list[int]:
-    """An order for the first so many columns, with each total after its terms."""
-    order = fewest_values_first(training, columns)
-    most_first = np.argsort(-_ranks(training, columns), kind="stable").tolist()
-    measured = [column for column in most_first if training.axes[column].measured]
-    if _quantities_lead(training, measured, order):
-        order = most_first
+    """Hubs first, but each total after its terms."""
+    order = hubs_first(training, columns)
+    measured = [column for column in order if training.axes[column].measured]
     numbers = [column for column in order if not training.axes[column].categorical]
-    for column in measured:
-        if terms := _terms(training, column, numbers):
-            numbers.remove(column)
-            order.insert(max(map(order.index, [column, *terms])), order.pop(order.index(column)))
+    totals: dict[int, tuple[int, ...]] = {}
+    # A subtotal may pass for a difference until its total is out of the way, so each find starts another pass.
+    while len(numbers) > 2:
+        before = len(totals)
+        for column in measured:
+            if column not in totals and (terms := _terms(training, column, numbers)):
+                totals[column] = terms
+                numbers.remove(column)
+        if len(totals) == before:
+            break
+    for column, terms in reversed(totals.items()):
+        order.insert(max(map(order.index, [column, *terms])), order.pop(order.index(column)))
     return order
-
-
-def _quantities_lead(training: Training, measured: list[int], columns: list[int]) -> bool:
-    """Whether there are several finely measured columns that depend mostly on each other.
-
-    Drawn late, they would get trees whose depth the codes before them have used up.
-    """
-    fine = [column for column in measured if training.axes[column].fine]
-    among = sum(training.closest(column, columns)[0] in fine for column in fine) if len(fine) > 2 else 0
-    return among > 2 and 2 * among > len(fine)
 
 
 def _terms(training: Training, target: int, numbers: list[int]) -> tuple[int, ...]:

@@ -37,6 +37,10 @@ class Base:
             total = (terms**weights).prod(axis=0) if self.product else (terms * weights).sum(axis=0)
         return np.where(np.isfinite(total), total + self.constant, 0)
 
+    def known(self, values: np.ndarray) -> np.ndarray:
+        """The rows that have every term."""
+        return ~np.isnan(values[list(self.columns)]).any(axis=0)
+
     def units(self, values: np.ndarray, axis: Axis) -> np.ndarray:
         """The base on the grid of the column that is measured from it."""
         return axis.grid.to_units(self(values)) if self.columns else np.zeros(values.shape[1])
@@ -63,6 +67,8 @@ def find_relations(
         return Relations()
     units = axis.grid.to_units(values[target])
     usable = ~np.isnan(units) & ~np.isin(units, axis.heavy)
+    # Rows that lack the closest relative would hide a trend that is exact in the others.
+    usable &= ~np.isnan(values[others[0]])
     if usable.sum() < 2 * _FEWEST_ROWS:
         return Relations()
     values, units = values[:, usable], units[usable]

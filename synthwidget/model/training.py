@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from synthwidget.model.axis import Axis, describe
-from synthwidget.model.grid import Grid, date_grid, number_grid
-from synthwidget.tables import Chunk, Column, Counts
+from synthwidget.model.grid import Grid
+from synthwidget.tables import Chunk, Counts
 
 _ASSOCIATION_ROWS = 4000
 _ASSOCIATION_CELLS = 2e8
-_ASSOCIATION_LEVELS = 10
+ASSOCIATION_LEVELS = 10
 # Rows that would be expected to break a tie between two columns, were it not real.
-_EVIDENCE = 12
+EVIDENCE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Training:
     @cached_property
     def association(self) -> np.ndarray:
         """Columns x columns: chi-square beyond chance, on a few levels of each."""
-        count, size = len(self.axes), _ASSOCIATION_LEVELS
+        count, size = len(self.axes), ASSOCIATION_LEVELS
         rows = int(np.clip(_ASSOCIATION_CELLS / count**2, 100, _ASSOCIATION_ROWS))
         levels = np.array([_few_levels(codes) for codes in self.codes[:, :rows]])
         counts = Counts.of(levels, np.full(count, size))
@@ -70,7 +70,7 @@ class Training:
         found = np.zeros((len(firsts),) * 2, dtype=bool)
         for column, first in enumerate(firsts):
             repeats = np.flatnonzero(first != np.arange(self.rows))
-            suspects = np.flatnonzero(variety * len(repeats) >= _EVIDENCE)
+            suspects = np.flatnonzero(variety * len(repeats) >= EVIDENCE)
             for rows in (repeats[:50], repeats):
                 alike = firsts[np.ix_(suspects, rows)] == firsts[np.ix_(suspects, first[rows])]
                 suspects = suspects[alike.all(axis=1)]
@@ -91,7 +91,7 @@ class Training:
 def _few_levels(codes: np.ndarray) -> np.ndarray:
     """Merge neighbouring codes. The root of the counts keeps a spike from using up the levels."""
     weights = np.sqrt(np.bincount(codes))
-    return ((np.cumsum(weights) - weights / 2) / weights.sum() * (_ASSOCIATION_LEVELS - 1e-9)).astype(
+    return ((np.cumsum(weights) - weights / 2) / weights.sum() * (ASSOCIATION_LEVELS - 1e-9)).astype(
         np.uint8
     )[codes]
 
@@ -111,9 +111,3 @@ def as_matrix(chunk: Chunk) -> np.ndarray:
     return np.array(
         [each if each.dtype.kind == "f" else np.where(each < 0, np.nan, each) for each in chunk.values]
     )
-
-
-def grid_of(column: Column, values: np.ndarray, zone: object = None) -> Grid | None:
-    if not column.ordered:
-        return None
-    return date_grid(values, zone) if column.kind == "datetime" else number_grid(values)  # type: ignore[arg-type]

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.errors import InputError
-from synthwidget.model.training import Training, as_matrix, grid_of
+from synthwidget.model.grid import grid_of
+from synthwidget.model.training import Training, as_matrix
 from synthwidget.synthesis.restoring import (
     filled_in,
     placeholders,

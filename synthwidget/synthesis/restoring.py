@@ -34,7 +34,16 @@ def restore_ordered(values: np.ndarray, column: Column, reading: Reading, exampl
             pd.CategoricalDtype(ordered=example.dtype.ordered)
         )
     if reading.spelling:
-        return pd.Series(reading.spelling.write(values * reading.divisor), dtype=object).astype(example.dtype)
+        texts = pd.Series(
+            reading.spelling.write(np.round(values * reading.divisor, 6) if column.unit else values),
+            dtype=object,
+        )
+        if isinstance(_first(example), datetime.time):
+            texts = texts.map(
+                lambda text: (datetime.datetime.min + pd.Timedelta(text).to_pytimedelta()).time(),
+                na_action="ignore",
+            )
+        return texts.astype(example.dtype)
     cells = pd.Series(column.decode(values))
     if isinstance(example.dtype, pd.PeriodDtype):
         return cells.dt.to_period(example.dtype.freq)
@@ -67,7 +76,7 @@ def _as_objects(cells: pd.Series, like: object) -> pd.Series:
 
 
 def _first(example: pd.Series) -> object:
-    return next(iter(example.dropna()), None)
+    return next(iter(example.dropna().iloc[:1]), None)
 
 
 def time_zone(example: pd.Series) -> datetime.tzinfo | None:

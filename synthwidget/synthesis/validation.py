@@ -14,11 +14,12 @@ from synthwidget.model.settings import SHARP, SMOOTHER, USUAL, Settings
 from synthwidget.synthesis.layout import Layout
 from synthwidget.tables.schema import FEWEST_ROWS
 
-_TRIAL_ROWS = (1000, 25_000)
+_TRIAL_ROWS = (400, 25_000)
 _TRIAL_CELLS = 400_000
 # In standard errors of a sample as large as the original. The margin allows for the next sample's luck.
-_TOO_NEAR = 1.3
+_TOO_NEAR = 1.7
 _TOO_FAR = -2.5
+_STEP_WORTH = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,15 @@ def validated(fit: Callable[[Settings], Chain], layout: Layout, random: np.rando
     if trial.passed and trial.nearness < _TOO_FAR and any(axis.fine for axis in layout.training.axes):
         sharper = _try(fit(SHARP), layout, random)
         return sharper if sharper.passed else trial
+    trials = [trial]
     for settings in SMOOTHER:
-        if not trial.passed:
-            trial = _try(fit(settings), layout, random)
-    return trial
+        if not trials[-1].passed:
+            trials.append(_try(fit(settings), layout, random))
+    # The real rows may lie far apart by chance, and then smoothing costs fidelity and mends nothing.
+    return min(
+        trials,
+        key=lambda each: (not each.passed, each.copied, each.nearness + _STEP_WORTH * trials.index(each)),
+    )
 
 
 def _try(chain: Chain, layout: Layout, random: np.random.Generator) -> Trial:
