@@ -33,7 +33,7 @@ class Likelihood(Result):
     original, synthetic : ndarray
         One score a row. No original row is scored by a model that saw it.
     original_rows, synthetic_rows : Chunk or None
-        The scored rows, in the same order, which is random. Their `positions` are their places in your tables.
+        The scored rows, in the same order, which is random. `positions` are their places in your tables.
     """
 
     original: np.ndarray = empty_array()
@@ -59,7 +59,7 @@ class Likelihood(Result):
 
     def summary(self) -> str:
         original, synthetic = np.median(self.original), np.median(self.synthetic)
-        return f"median negative log probability {original:.1f} for original rows, {synthetic:.1f} for synthetic rows"
+        return f"median negative log probability: original {original:.1f}, synthetic {synthetic:.1f}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class _Halves:
     seen: tuple[np.ndarray, ...]
 
     def score(self, table: Table, own: bool) -> tuple[Chunk, np.ndarray]:
-        """Score each row by one model. If the rows are the original's `own`, it is one that did not see them."""
+        """Score each row by one model: for the original's `own` rows, one that did not see them."""
         rows = table.sample(max(_FEWEST_SCORED_ROWS, _SCORED_CELLS // len(table.schema.columns)))
         which = scramble(rows.positions.astype(np.uint64)) % 2
         for model, seen in enumerate(self.seen if own else ()):

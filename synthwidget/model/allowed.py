@@ -77,7 +77,7 @@ class Allowed:
         return drawn
 
     def _units(self, axis: Axis, limits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows x ranges: the first and last point of the grid. A range between two points has the next one."""
+        """Rows x ranges: the first and last point of the grid. A range between two points gets the next."""
         first, last = axis.grid.within(self.low, self.high)
         least, most = axis.grid.within(*limits)
         return np.maximum(first, least[:, None]), np.minimum(np.maximum(first, last), most[:, None])

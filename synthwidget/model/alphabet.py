@@ -130,7 +130,7 @@ def spell(
     # Round numbers that follow a trend closely, such as degrees converted from another scale, stay with it.
     take(np.isin(units, axis.heavy if trend.columns else axis.spikes), units, Base())
     if twins and axis.fine and not trend.columns:
-        # Where a number often equals another, it is often close to it too: a ridge too sharp for bins of either.
+        # A number that often equals another is often close to it too: a ridge too sharp for bins.
         rest = units - twins[0].units(values, axis)
         take(np.abs(rest) < _NEAR * np.abs(units), rest, twins[0], binned=True)
     if axis.grain > 1 and not trend.columns:

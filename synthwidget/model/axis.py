@@ -97,7 +97,7 @@ def describe(values: np.ndarray, grid: Grid | None) -> Axis:
     spikes = distinct[counts > 1] if len(distinct) <= _FEW else _find_spikes(distinct, counts)
     grain = _find_grain(distinct[~np.isin(distinct, spikes)], grid)
     gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
-    # Where the grid is crowded, as with ages or round sums, a value seen once is one that draws are bound to hit.
+    # Where the grid is crowded, as with ages or round sums, draws are bound to hit a value seen once.
     lonely = (counts == 1) & (np.minimum(gaps[:-1], gaps[1:]) > 1) & ((distinct % grain != 0) | (grain == 1))
     low, high = _find_limits(distinct, counts)
     centre = float(np.median(present))

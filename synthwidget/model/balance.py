@@ -1,7 +1,7 @@
 """Draws that keep a whole sample close to its expected counts.
 
 The model carries the sampling noise of the real table, and independent draws would add as much again. So a
-class that has come up too often among rows like this one is made a little less likely, and the other way round.
+class that has come up too often among rows like this one is made a little less likely, and the reverse.
 """
 
 import numpy as np

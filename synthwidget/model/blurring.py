@@ -1,7 +1,7 @@
 """Blurs each row's distribution over the bins of a number, so that it does not peak at single real rows.
 
-The blur is in ranks, which keeps the column's own shape. It is as wide as a given part of the distribution, so a
-sharp one stays sharp, and it is reflected at the ends, so that it never reaches values which the trees rule out.
+The blur is in ranks, which keeps the column's own shape. Its reach is a part of the distribution's width, so a
+sharp one stays sharp, and it is reflected at the ends, so it never goes beyond what the trees allow.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ _STEPS = 2048
 
 
 def blur(shares: np.ndarray, overall: np.ndarray, part: float) -> None:
-    """Blur rows x bins in place. `overall` is each bin's share of the training rows, and `part` at most a half."""
+    """Blur rows x bins in place. `overall` is each bin's share of all rows, and `part` at most a half."""
     edges = np.concatenate([[0], np.cumsum(overall + 1e-12)])
     edges /= edges[-1]
     bins = np.searchsorted(edges, np.arange(_STEPS + 1) / _STEPS, "right").clip(max=len(overall)) - 1

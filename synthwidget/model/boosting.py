@@ -53,14 +53,14 @@ def fit_correction(
     stopping: bool,
     random: np.random.Generator,
 ) -> Correction:
-    """Boost from the forest's held-out `shares` (rows x classes), if `stopping` only while held-out rows gain."""
+    """Boost from the forest's `shares` (rows x classes); if `stopping`, only while held-out rows gain."""
     truth = classes[symbols]
     held_out = random.random(len(truth)) < _SHARE_HELD_OUT
     checked, used = np.flatnonzero(held_out), np.flatnonzero(~held_out).astype(np.int32)
     trees, factors, scores = [], [], []
     for turn in range(rounds):
         bag = used[random.random(len(used)) < _SHARE_BAGGED]
-        tree, factor = _grow(codes, unordered, truth, shares, bag, random.integers(2**31))
+        tree, factor = _grow(codes, unordered, truth, shares, bag, int(random.integers(2**31)))
         _multiply(shares, factor, descend(tree, np.zeros(1, np.int64), codes, 0)[0])
         trees.append(tree)
         factors.append(factor)
@@ -97,7 +97,7 @@ def _grow(
     factors, work = np.zeros((most, count), np.float32), np.zeros((2, count), np.float32)
     surplus, expected = work[0], work[1]
     nodes[0, STOP] = len(bag)
-    node, used = np.int64(-1), np.int64(1)
+    node, used = -1, 1
     while node + 1 < used:
         node += 1
         rows = bag[nodes[node, START] : nodes[node, STOP]]

@@ -29,7 +29,7 @@ def fit_conditional(
     random: np.random.Generator,
     doubtful: Sequence[int] = (),
 ) -> Conditional:
-    """Model a column on those `given` that matter most. The `doubtful` ones may be unknown when it is drawn."""
+    """Model a column on those `given` that matter most. `doubtful` ones may be unknown in a draw."""
     given, axis = training.closest(target, given), training.axes[target]
     sure = [column for column in given if column not in doubtful]
     tied = training.tied(target, sure) if settings.thorough else []

@@ -48,7 +48,7 @@ class Forest:
         return found + self.weights[-1] * self.overall[symbols]
 
     def held_out_shares(self, codes: np.ndarray, symbols: np.ndarray, rows: slice) -> np.ndarray:
-        """The `shares` of some training rows, from the trees grown without each, and with the row itself left out."""
+        """The `shares` of some training rows, from trees grown without each, and with itself left out."""
         leaves = self.leaves(np.ascontiguousarray(codes[:, rows]))
         sizes = (self.nodes[:, STOP] - self.nodes[:, START])[leaves]
         votes = self.held_out[:, rows] / (sizes - 1)
@@ -108,7 +108,7 @@ def fit_forest(
     for out in held_out:
         bag, order = np.flatnonzero(~out).astype(np.int32), np.arange(rows, dtype=np.int32)
         tree, (own, above) = grow(
-            codes, unordered, symbols, alphabet, bag, order, xlogx, random.integers(2**31)
+            codes, unordered, symbols, alphabet, bag, order, xlogx, int(random.integers(2**31))
         )
         for pruning, total in zip(prunings, shares, strict=True):
             add_held_out_shares(
@@ -137,7 +137,7 @@ def fit_forest(
 def _mix(
     shares: np.ndarray, symbols: np.ndarray, counts: np.ndarray, groupings: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each pruning, the likeliest weights of the groupings, by expectation-maximisation, and their score."""
+    """For each pruning, the groupings' likeliest weights, by expectation-maximisation, and their score."""
     # A row is taken out of the counts too, or a symbol of its own would seem certain within its group.
     within = [
         (counts[symbols] - 0.99) / (np.bincount(group, counts)[group[symbols]] - 0.99) for group in groupings

@@ -11,7 +11,7 @@ from synthwidget.tables.rounding import DAY
 from synthwidget.tables.schema import SECONDS, Column
 
 _MOST_DECIMALS = 9
-# Unrounded numbers lie on a grid too, one so fine that every float not far below the largest is a point of it.
+# Unrounded numbers lie on a grid too, so fine that every float not far below the largest is on it.
 _FINEST = 2.0**-400
 # Fewer dates than this could all be weekdays by chance.
 _FEWEST_WEEKDAYS = 25

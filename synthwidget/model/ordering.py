@@ -19,7 +19,7 @@ def hubs_first(training: Training, columns: int) -> list[int]:
     together from many weak ones, which trees do badly.
     """
     ties = np.sort(training.association[:columns, :columns], axis=1)[:, -_RELATIVES:]
-    # Chi-square grows with the number of levels, which would put a species after the measurements it explains.
+    # Chi-square grows with the levels, which would put a species after the measurements it explains.
     levels = np.array(
         [np.clip(len(axis.distinct), 2, ASSOCIATION_LEVELS) for axis in training.axes[:columns]]
     )
@@ -32,7 +32,7 @@ def choose_order(training: Training, columns: int) -> list[int]:
     measured = [column for column in order if training.axes[column].measured]
     numbers = [column for column in order if not training.axes[column].categorical]
     totals: dict[int, tuple[int, ...]] = {}
-    # A subtotal may pass for a difference until its total is out of the way, so each find starts another pass.
+    # A subtotal may pass for a difference until its total is out of the way, hence the passes.
     while len(numbers) > 2:
         before = len(totals)
         for column in measured:
@@ -41,9 +41,13 @@ def choose_order(training: Training, columns: int) -> list[int]:
                 numbers.remove(column)
         if len(totals) == before:
             break
-    for column, terms in reversed(totals.items()):
-        order.insert(max(map(order.index, [column, *terms])), order.pop(order.index(column)))
-    return order
+
+    def placed(column: int) -> list[int]:
+        """Terms come forward, so that later columns still see the total. The finest takes up the slack."""
+        terms = sorted(totals.get(column, ()), key=lambda term: len(training.axes[term].distinct))
+        return [*(each for term in terms for each in placed(term)), column]
+
+    return list(dict.fromkeys(each for column in order for each in placed(column)))
 
 
 def _terms(training: Training, target: int, numbers: list[int]) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """Finds, from the values alone, the columns that a number equals, is worked out from, or follows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -52,7 +52,7 @@ class Base:
 
 @dataclass(frozen=True)
 class Relations:
-    """`twins` give the number exactly in some rows. `trends` leave a remainder to model, and are best first."""
+    """`twins` give the number exactly in some rows. `trends`, best first, leave a remainder to model."""
 
     twins: tuple[Base, ...] = ()
     trends: tuple[Base, ...] = ()
@@ -61,7 +61,7 @@ class Relations:
 def find_relations(
     values: np.ndarray, target: int, others: Sequence[int], axes: Sequence[Axis], thorough: bool
 ) -> Relations:
-    """Search rows, which are in random order, for ties between `target` and `others`, which are closest first."""
+    """Search shuffled rows for arithmetic between `target` and `others`, which are closest first."""
     axis, values = axes[target], values[:, :_SEARCH_ROWS]
     if not axis.measured or not others:
         return Relations()
@@ -73,11 +73,9 @@ def find_relations(
         return Relations()
     values, units = values[:, usable], units[usable]
 
-    def base(
-        columns: Sequence[int], weights: Sequence[float], constant: float = 0.0, product: bool = False
-    ) -> Base:
-        terms = [(int(c), float(w), axes[c].centre) for c, w in zip(columns, weights, strict=True) if w]
-        return Base(*(tuple(term[part] for term in terms) for part in range(3)), float(constant), product)  # type: ignore[arg-type]
+    def base(columns: Sequence[int], weights: Iterable[float]) -> Base:
+        terms = {column: float(weight) for column, weight in zip(columns, weights, strict=True) if weight}
+        return Base(tuple(terms), tuple(terms.values()), tuple(axes[column].centre for column in terms))
 
     own = values[target]
     terms = np.where(np.isnan(values[others]), [[axes[other].centre] for other in others], values[others])
@@ -94,10 +92,12 @@ def find_relations(
     plain = min(np.rint(fitted), _add_up(len(others), cost) if thorough else 0 * fitted, key=cost)
     exact = [base([other], [1]) for other in others] + [base(others, plain)]
     if thorough:
-        exact += [base(pair, powers, product=True) for pair, powers in _factors(terms, own, unit, others)]
+        exact += [
+            replace(base(pair, powers), product=True) for pair, powers in _factors(terms, own, unit, others)
+        ]
     twins, left = _choose_twins(exact, values, units, axis)
     trends = [
-        base(others, weights, np.mean(own - weights @ terms) if weights is fitted else 0)
+        replace(base(others, weights), constant=np.mean(own - weights @ terms) if weights is fitted else 0)
         for weights in sorted((plain, fitted), key=cost)
         if left > 0.1
         and cost(weights) < cost(0 * weights) - _WORTHWHILE
@@ -109,7 +109,7 @@ def find_relations(
 def _choose_twins(
     bases: list[Base], values: np.ndarray, units: np.ndarray, axis: Axis
 ) -> tuple[tuple[Base, ...], float]:
-    """The bases that the number equals far more often than by chance, and the share of rows that none gives."""
+    """The bases that the number equals far more often than by chance, and the share of rows left over."""
     equal = np.array([base.matches(values, units, axis) for base in bases])
     shifted = np.roll(units, len(units) // 2)
     for base, rows in zip(bases, equal, strict=True):
@@ -143,12 +143,13 @@ def _factors(
 def _is_additive(own: np.ndarray, base: np.ndarray) -> bool:
     """Whether the remainders of other rows rebuild the column's distribution.
 
-    They do not where the remainder grows with the base: a small bill, less the change in a large one, is negative.
+    They do not where the remainder grows with the base: a small bill, less the change in a large one,
+    is negative.
     """
     rebuilt = np.sort(base + np.roll(own - base, len(own) // 2))
     own = np.sort(own)
     ranks = np.arange(len(own))
-    below, above = (np.searchsorted(own, rebuilt, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    below, above = np.searchsorted(own, rebuilt, "left"), np.searchsorted(own, rebuilt, "right")
     # Weighted like a binomial's error, since the harm shows in the tails.
     gaps = np.maximum(below - ranks, ranks - above) / np.sqrt(ranks * ranks[::-1] + (len(own) / 10) ** 2)
     return bool(gaps.max() < 0.08 + 2.5 / np.sqrt(len(own)))

@@ -47,7 +47,7 @@ def _best_split(
     count: int,
     xlogx: np.ndarray,
 ) -> tuple[float, int, int]:
-    """The log-likelihood gained beyond chance, the predictor and the mask of the best of some random splits."""
+    """The best split on a random part of the predictors: its gain beyond chance, predictor and mask."""
     table, work = np.zeros((CODES, count), np.int32), np.zeros((4, CODES), np.int32)
     totals, left, sizes, seen = work[0], work[1], work[2], work[3]
     for position in range(len(rows)):
@@ -105,7 +105,7 @@ def grow(
     strengths = np.zeros((2, most))
     tally, classes = np.zeros(alphabet, np.int32), np.zeros(len(bag), np.int32)
     nodes[0, STOP], bagged[0, STOP] = len(order), len(bag)
-    node, used = np.int64(-1), np.int64(1)
+    node, used = -1, 1
     while node + 1 < used:
         node += 1
         strengths[0, node] = -np.inf
@@ -137,7 +137,7 @@ def add_held_out_shares(
     alphabet: int,
     shares: np.ndarray,
 ) -> None:
-    """For each grouping and held-out row, add the share of the other rows of its leaf that are in its group."""
+    """For each grouping and held-out row, add the share of its leaf's other rows that are in its group."""
     tally = np.zeros(alphabet, np.int32)
     for grouping in range(len(groups)):
         group = groups[grouping]

@@ -1,7 +1,7 @@
 """Drawing under conditions.
 
-The chain is fitted again with the conditioned columns first, so all others are drawn given them, and no row is
-ever discarded for missing a condition.
+The chain is fitted again with the conditioned columns first, so all others are drawn given them, and no
+row is ever discarded for missing a condition.
 """
 
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from synthwidget.tables.where import Condition
 _POOL = 8
 _FEWEST_CANDIDATES = 4000
 _BLOCK_ROWS = 25_000
-# In judging whether a number can go with the other conditions, this share of the rows on each side counts as it.
+# In judging whether conditions clash, a number is widened by this share of the rows on each side.
 _NEAR = 0.02
 
 
@@ -45,7 +45,8 @@ def allowed_by(condition: Condition, column: Column, axis: Axis) -> Allowed:
             merged[-1][1] = max(high, merged[-1][1])
         else:
             merged.append([low, high])
-    return Allowed(*np.array(merged).reshape(-1, 2).T, missing)
+    lows, highs = np.array(merged).reshape(-1, 2).T
+    return Allowed(lows, highs, missing)
 
 
 def _reachable(low: float, high: float, column: Column, axis: Axis) -> tuple[float, float]:
@@ -73,7 +74,7 @@ class Conditioned:
         return values[:-1]
 
     def _draw_conditioned(self, rows: int, random: np.random.Generator) -> np.ndarray:
-        """Draw each column within its condition, after weighting the candidates by their chance of meeting it.
+        """Draw each column within its condition, after weighting candidates by their chance of meeting it.
 
         Without the weights, an earlier column would not respond to a later one's condition.
         """
@@ -140,8 +141,8 @@ def fit_conditioned(
     for column, each in allowed.items():
         if not len(each.low) and not meets[column].any():
             raise InputError(
-                f"No row can meet the condition on {schema.names[column]!r}: the original holds nothing like it. "
-                "Choose a label that it has, or values within its range."
+                f"No row can meet the condition on {schema.names[column]!r}: the original holds "
+                "nothing like it. Choose a label that it has, or values within its range."
             )
     # The rarest condition goes first, where it costs nothing: later ones are met by weighting.
     first = sorted(allowed, key=lambda column: (not allowed[column].pinned, meets[column].sum(), column))
@@ -150,10 +151,10 @@ def fit_conditioned(
     flagged = training.with_flag(meets_all)
     order = [*first, len(training.axes), *(column for column in chain.order if column not in allowed)]
     conditioned = Conditioned(fit_chain(flagged, order, chain.settings, random, step), allowed)
-    if not meets_all.any() and (column := conditioned.first_clash(random)) is not None:
-        others = ", ".join(repr(schema.names[other]) for other in first[: first.index(column)])
+    if not meets_all.any() and (clash := conditioned.first_clash(random)) is not None:
+        others = ", ".join(repr(schema.names[other]) for other in first[: first.index(clash)])
         raise InputError(
-            f"No row can meet the condition on {schema.names[column]!r} together with {others}: nothing in the "
-            "original comes near that combination. Widen or drop one of them."
+            f"No row can meet the condition on {schema.names[clash]!r} together with {others}: nothing "
+            "in the original comes near that combination. Widen or drop one of them."
         )
     return conditioned

@@ -26,9 +26,8 @@ def fill(chain: Chain, values: np.ndarray, random: np.random.Generator, step: St
             known = ~np.isnan(training.values[target])
             examples = training if known.all() else training.take(known)
             others = training.closest(target, order)
-            patterns = 2 ** np.arange(len(others[:_RELATIVES])) @ np.isnan(
-                values[np.ix_(others[:_RELATIVES], rows)]
-            )
+            lacking = np.isnan(values[others[:_RELATIVES]][:, rows])
+            patterns = 2 ** np.arange(len(lacking)) @ lacking
             for pattern in np.unique(patterns):
                 alike = rows[patterns == pattern]
                 gaps = np.isnan(values[:, alike]).mean(axis=1)

@@ -110,7 +110,8 @@ class Layout:
         prepared = self.beside(frame)
         if absent := [name for name in self.schema.names if name not in prepared.schema.names]:
             raise InputError(
-                f"Column {absent[0]!r} of the given table cannot be used: {prepared.schema.left_out[absent[0]]}"
+                f"Column {absent[0]!r} of the given table cannot be used: "
+                f"{prepared.schema.left_out[absent[0]]}"
             )
         rows = prepared.tables["given"].reduce(lambda part: [part])
         values = as_matrix(Chunk.concatenate(rows))[

@@ -84,7 +84,7 @@ def time_zone(example: pd.Series) -> datetime.tzinfo | None:
 
 
 def placeholders(name: Hashable, example: pd.Series, real: pd.Series, first: int, rows: int) -> pd.Series:
-    """Fresh identifiers, numbered from `first`. `real` holds the texts of all real ones, which they never equal."""
+    """Fresh identifiers, numbered from `first`. None equals a text of `real`, the real ones."""
     numbered = bool(real.str.fullmatch(r"-?\d+").all())
     prefix = "" if numbered else f"{name}-"
     digits = real[real.str.fullmatch(rf"{re.escape(prefix)}\d+")].str.len() - len(prefix)

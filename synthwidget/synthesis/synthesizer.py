@@ -20,7 +20,10 @@ from synthwidget.synthesis.validation import validated
 from synthwidget.tables.where import Condition, Where, parse_where, unknown_labels
 
 _KEPT_CHAINS = 4
-_STILL_NEAR = "Even at the most smoothing, a trial sample failed the copy test. Check the rows with compare() before sharing them."
+_STILL_NEAR = (
+    "Even at the most smoothing, a trial sample failed the copy test. "
+    "Check the rows with compare() before sharing them."
+)
 
 
 @dataclass(eq=False)
@@ -45,7 +48,7 @@ class Synthesizer:
     kinds : dict, optional
         Column to "numeric", "categorical", "datetime" or "identifier", where the guess is wrong.
     progress : bool or callable
-        True shows the progress of long work on a terminal or in a notebook. A function is given each line instead.
+        True shows the progress of long work on a terminal or in a notebook. A function is given each line.
 
     Examples
     --------
@@ -86,7 +89,7 @@ class Synthesizer:
         ]
 
     def fit(self, original: Any) -> Self:
-        """Learn from a pandas, Polars, Arrow or Dask frame, or a file. Past 100,000 rows a random sample is used."""
+        """Learn from a pandas, Polars, Arrow or Dask frame, or a file: at most 100,000 random rows of it."""
         layout = Layout.of(original, self._asked_kinds, self.seed)
         fitting, drawing = np.random.default_rng([self.seed, 21]).spawn(2)
         order = choose_order(layout.training, len(layout.schema.columns))
@@ -106,8 +109,8 @@ class Synthesizer:
         Parameters
         ----------
         where : dict, optional
-            Column to a value, a list, an inclusive `(low, high)` tuple or None for missing. Every row meets all
-            entries, and the other columns are drawn given them.
+            Column to a value, a list, an inclusive `(low, high)` tuple or None for missing. Every row meets
+            all entries, and the other columns are drawn given them.
 
         Raises
         ------
@@ -132,7 +135,7 @@ class Synthesizer:
         return self._fitted.chain.log_probability(self._fitted.layout.read(table).values)
 
     def impute(self, table: Any) -> pd.DataFrame:
-        """A copy of the table with each missing cell drawn given the rest of its row. Identifiers are left alone."""
+        """A copy of the table with each missing cell drawn given the rest of its row, identifiers aside."""
         fitted = self._fitted
         given = fitted.layout.read(table)
         with counting("Imputing", len(given.values), self._progress) as step:

@@ -24,7 +24,7 @@ _STEP_WORTH = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`nearness` is the sample's mean similarity to the real rows less theirs to each other, in standard errors."""
+    """`nearness` is the sample's `s_max` less the real rows' `o_max`, in standard errors."""
 
     chain: Chain
     nearness: float
@@ -36,7 +36,7 @@ class Trial:
 
 
 def validated(fit: Callable[[Settings], Chain], layout: Layout, random: np.random.Generator) -> Trial:
-    """The usual fit; a sharper one if that is needlessly blurred; or smoother ones until the copy test passes."""
+    """The usual fit; a sharper one if that is needlessly blurred; or smoother ones if it lies too near."""
     trial = _try(fit(USUAL), layout, random)
     if trial.passed and trial.nearness < _TOO_FAR and any(axis.fine for axis in layout.training.axes):
         sharper = _try(fit(SHARP), layout, random)

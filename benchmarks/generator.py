@@ -1,0 +1,165 @@
+"""How good, how original and how fast the Synthesizer's rows are, at default settings.
+
+python -m benchmarks.generator [quality] [rivals] [small] [speed] [--seeds 3] [--small-seeds 20]
+"""
+
+import argparse
+import multiprocessing
+import resource
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_iris
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+
+import synthwidget as sw
+from benchmarks.real_tables import ADULT_GENERATORS, read
+
+RIVALS = {"adult": ADULT_GENERATORS, "credit_default": ("mostlyai", "synthpop", "gretel")}
+CONDITIONS = {
+    "common range": {"age": (37, None)},
+    "rare range": {"age": (90, None)},
+    "common labels": {"marital-status": ["Married-civ-spouse", "Separated"]},
+    "rare label": {"native-country": "Greece"},
+    "two common ranges": {"age": (30, None), "hours-per-week": (40, None)},
+    "two rare ranges": {"age": (68, None), "hours-per-week": (60, None)},
+}
+
+
+def original_of(name: str) -> pd.DataFrame:
+    if name != "iris":
+        return read(f"{name}/original")
+    iris = load_iris(as_frame=True)
+    return iris.data.assign(species=iris.target_names[iris.target])
+
+
+def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    both = pd.concat([first, second], ignore_index=True)
+    return both.astype({name: "category" for name in both if both[name].dtype.kind not in "if"})
+
+
+def judge(name: str, rows: pd.DataFrame, seed: int) -> dict[str, float]:
+    """Two detectors against the holdout, a model of the last column, and the copy test."""
+    original, holdout = read(f"{name}/original"), read(f"{name}/holdout")
+    rows = rows[original.columns].sample(len(holdout), random_state=seed)
+    both, model = stacked(holdout, rows), HistGradientBoostingClassifier(random_state=seed)
+    folds = StratifiedKFold(3, shuffle=True, random_state=seed + 1000)
+    is_made = np.arange(len(both)) >= len(holdout)
+    detected = cross_val_score(model, both, is_made, cv=folds, scoring="roc_auc").mean()
+    model.fit(both[is_made].iloc[:, :-1], rows.iloc[:, -1])
+    predicted = model.predict_proba(both[~is_made].iloc[:, :-1])[:, -1]
+    report = sw.compare(original, rows, holdout=holdout, seed=seed)
+    return {
+        "scikit-learn AUC": detected,
+        "report AUC": sw.compare(holdout, rows, seed=seed).detection.auc,
+        "target AUC": roc_auc_score(holdout.iloc[:, -1], predicted),
+        "copying found": report.verdict.copying == "found",
+        "too close": report.similarity.too_close,
+        "exact copies": report.similarity.exact_copies,
+        "nearer to original": report.similarity.closer_to_original,
+    }
+
+
+def show(title: str, lines: dict[str, list[dict[str, float]]]) -> None:
+    means = {name: pd.DataFrame(runs).astype(float).mean() for name, runs in lines.items()}
+    print(f"\n{title}\n{pd.DataFrame(means).T.round(3).to_string()}", flush=True)
+
+
+def quality(options: argparse.Namespace) -> None:
+    for name in RIVALS:
+        original, seeds = original_of(name), range(options.seeds)
+        drawn = [sw.Synthesizer(seed=seed).fit(original).sample(len(original)) for seed in seeds]
+        show(name, {"Synthesizer": [judge(name, drawn[seed], seed) for seed in seeds]})
+        copies = sw.compare(original, read(f"{name}/holdout")).similarity.exact_copies
+        print(f"The holdout has {copies} exact copies.")
+
+
+def rivals(options: argparse.Namespace) -> None:
+    for name, generators in RIVALS.items():
+        tables = {"real rows": original_of(name)} | {
+            each: read(f"{name}/synthetic_{each}") for each in generators
+        }
+        seeds = range(options.seeds)
+        show(name, {each: [judge(name, rows, seed) for seed in seeds] for each, rows in tables.items()})
+
+
+def small(options: argparse.Namespace) -> None:
+    print(f"\nSmall tables, in {options.small_seeds} seeds")
+    for name in ("iris", "penguins", "student_placements"):
+        original, tally, copies = original_of(name), Counter(), []
+        for seed in range(options.small_seeds):
+            report = sw.compare(original, sw.Synthesizer(seed=seed).fit(original).sample(len(original)))
+            found = report.similarity
+            tally.update([report.verdict.fidelity, f"copying {report.verdict.copying}"])
+            tally["too close"] += found.too_close
+            copies.append((found.exact_copies, found.expected_copies))
+        made, honest = np.mean(copies, axis=0)
+        print(f"{name}: {dict(tally)}; {made:.1f} exact copies, {honest:.1f} by chance", flush=True)
+
+
+def timed(work: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the clock, and of all processors together."""
+    wall, processor = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, time.process_time() - processor
+
+
+def fit_and_draw(name: str, seed: int) -> dict[str, float]:
+    original, model = original_of(name), sw.Synthesizer(seed=seed, progress=False)
+    wall, processor = timed(lambda: model.fit(original).sample(len(original)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return {"seconds": wall, "CPU seconds": processor, "peak MB": peak}
+
+
+def speed(options: argparse.Namespace) -> None:
+    original, seeds = original_of("adult"), range(options.seeds)
+    names = ("iris", "adult", "credit_default", "ames")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as fresh:
+        # This first run leaves the compiled code in its cache.
+        fresh.submit(fit_and_draw, "adult", 0).result()
+        lines = {name: list(fresh.map(fit_and_draw, [name] * len(seeds), seeds)) for name in names}
+    show("Fitting and drawing as many rows, in a fresh process, imports aside", lines)
+
+    models, whole, lines = (
+        [sw.Synthesizer(seed=seed).fit(original) for seed in seeds],
+        sw.compare(original, original),
+        {},
+    )
+    for name, where in CONDITIONS.items():
+        share, lines[name] = whole.filter(where).rows[0] / len(original), []
+        for model in models:
+            first, again = (
+                timed(lambda model=model, where=where: model.sample(10_000, where=where)) for _ in range(2)
+            )
+            lines[name].append(
+                {
+                    "share of rows": share,
+                    "seconds": first[0],
+                    "CPU seconds": first[1],
+                    "seconds again": again[0],
+                }
+            )
+    show("Drawing 10,000 Adult rows under a condition", lines)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (quality, rivals, small, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--small-seeds", type=int, default=20)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"unknown part {unknown.pop()!r}")
+    for name in options.parts or parts:
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()
