@@ -100,6 +100,8 @@ def launch() -> None:
     server = LabApp.initialize_server(argv=[str(notebook), *options])
     print(f"Starting the demo in {notebook.parent} ...", flush=True)
     server.io_loop.run_sync(lambda: _run_in_session(server, notebook))
+    # nbclient has taken away the handlers by which the server shuts its kernel down.
+    server.init_signal()
     address = f"{server.connection_url}lab/tree/{notebook.name}?token={server.identity_provider.token}"
     print(f"If no browser opens, go to {address}\nCtrl-C stops the demo.", flush=True)
     server.start()
