@@ -25,8 +25,8 @@ export function asReason(/** @type {unknown} */ error) {
 }
 
 /** Wait a little, unless the answers are at hand anyway. Slow work should not start for a passing filter. */
-export async function settle(/** @type {Source} */ source, /** @type {number} */ milliseconds) {
-  if (source.live) await new Promise((resolve) => setTimeout(resolve, milliseconds));
+export async function settle(/** @type {Outline} */ { pace }, /** @type {number} */ milliseconds) {
+  if (pace) await new Promise((resolve) => setTimeout(resolve, pace * milliseconds));
 }
 
 /** Work that is redone when its key changes, abandoning the attempt before it. */

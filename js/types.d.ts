@@ -23,6 +23,8 @@ interface Outline {
   /** The filter that the Report came with, in words. */
   base: string;
   bokeh: string;
+  /** Multiplies the pauses before slow work. An exported file has none. */
+  pace?: number;
   subsets?: { name: string; where: Where; withheld: string | null }[];
 }
 

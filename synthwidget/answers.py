@@ -15,7 +15,8 @@ from synthwidget.views.outline import Subject, first_report
 from synthwidget.views.plain import Data
 
 # A filtered table is a copy of its rows, so only the last few are kept.
-_KEPT_SUBSETS = 3
+_KEPT_SUBSETS = 2
+_QUICK_ROWS = 400_000
 _VIEWS = COUNTED | MODELLED | RECORDS | {"standing": ranking.standing}
 _OF_COLUMNS: dict[str, Any] = {"pair": heatmap.pair, "target": utility.target}
 
@@ -41,12 +42,20 @@ class Answers:
         subject = self.filtered(where)
         return subject[generator or subject.names[0]] if isinstance(subject, Ranking) else subject
 
+    def _pace(self) -> float:
+        """How many times longer to wait for calm after a filter: slow work, once begun, holds the cores."""
+        report = first_report(self.subject)
+        return 1.0 if report.lazy else min(max(sum(report.rows) / _QUICK_ROWS, 1.0), 4.0)
+
     def __call__(self, request: Request) -> Data | bytes:
         view, where = request["view"], request.get("where", {})
         if view == "library":
             return assets.bokeh_library()
         if view == "outline":
-            return outline.outline(self.subject, records=True) | {"bokeh": assets.bokeh_version()}
+            return outline.outline(self.subject, records=True) | {
+                "bokeh": assets.bokeh_version(),
+                "pace": self._pace(),
+            }
         if view == "export":
             if reason := self.filtered(where).withheld:
                 raise InputError(f"{reason} Widen or clear the filter to export.")

@@ -23,7 +23,7 @@ from synthwidget.views.summary import summary_html
 
 _TABS = ("overview", "heatmap", "distributions", "clusters", "utility", "similarity", "likelihood")
 # Seconds for which a message, and a cell that displays the widget, may hold up the kernel.
-_MESSAGE_PATIENCE = 0.25
+_MESSAGE_PATIENCE = 0.5
 _DISPLAY_PATIENCE = 1.5
 _PENDING = "<p>The verdict is being worked out. If this notebook has no kernel, run the cell again.</p>"
 

@@ -46,7 +46,7 @@ export class Header {
     this.switch.select.selectedIndex = outline.generators.indexOf(state.generator ?? "");
     this.latest.run(canonical([state.generator, state.where]), async (signal) => {
       const ask = asker(source, state, signal);
-      const calm = settle(source, this.#first ? 0 : CALM_MILLISECONDS);
+      const calm = settle(outline, this.#first ? 0 : CALM_MILLISECONDS);
       this.#first = false;
       this.problem.hidden = true;
       fill(this.verdict, make("span", "sw-badge sw-pending", "Verdict pending"));

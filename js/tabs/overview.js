@@ -55,8 +55,10 @@ export function overviewTab(/** @type {Context} */ context) {
     const slots = Object.keys(LATER).map(() => make("div", "sw-slot", make("div", "sw-score sw-skeleton")));
     fill(scores, quick.scores.map(scoreCard), slots);
     run.reveal("Searching for differences");
-    const calm = settle(context.source, first ? 0 : CALM_MILLISECONDS);
+    const pause = first ? 0 : CALM_MILLISECONDS;
+    const calm = settle(context.outline, pause);
     first = false;
+    await settle(context.outline, pause / 4);
     const { findings: differences = [] } = await run.ask("differences").catch(asReason);
     showFindings(differences, "Nothing so far.");
     await calm;
