@@ -104,12 +104,14 @@ def _examined(
     moved = moved_share(
         (theirs - fitted) * (1 / real.rows + 1 / made.rows), mine + theirs, real.rows, made.rows
     )
-    serious = moved >= SERIOUS_SHARE or (turn and turn.gap - turn.error >= _SERIOUS_CORRELATION)
     size = max(float(evidence.size), min(turn.statistic, statistic) if turn else 0)
     telling = turn and (
         turn.statistic > 0.4 * (statistic - evidence.freedom) or turn.gap > 4 * _FAINT_CORRELATION
     )
     change = (turn and telling and turn.change) or _change(mine, theirs, fitted, statistic)
+    # A relation that is gone, reversed or new changes a conclusion sooner than one that is only distorted.
+    limit = SERIOUS_SHARE if change in ("changed", "combination") else SERIOUS_SHARE / 2
+    serious = moved >= limit or (turn and turn.gap - turn.error >= _SERIOUS_CORRELATION)
     return PairFault(
         a, b, change, size, bool(serious), (turn.before, turn.after) if turn and telling else None
     )
