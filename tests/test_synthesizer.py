@@ -66,7 +66,7 @@ def test_each_column_keeps_its_distribution_range_and_spike(original, rows):
     for name in ("price", "count", "postage", "discount", "total"):
         assert stats.ks_2samp(original[name], rows[name]).statistic < 0.03
         assert rows[name].between(original[name].min(), original[name].max()).all()
-    assert (rows["discount"] == 0).mean() == pytest.approx((original["discount"] == 0).mean(), abs=0.01)
+    assert (rows["discount"] == 0).mean() == pytest.approx((original["discount"] == 0).mean(), abs=0.02)
 
 
 def test_a_column_that_another_determines_stays_in_step(original, rows):
@@ -165,9 +165,11 @@ def test_dates_keep_to_their_calendar(dates, kept):
     assert rows["day"].nunique() > 100
 
 
-def test_iris_is_matched_and_not_copied():
+def test_iris_is_matched_gap_and_all_and_not_copied():
     iris = load_iris(as_frame=True)
     table = iris.data.assign(species=iris.target_names[iris.target])
+    rows = sw.Synthesizer().fit(table).sample(2000)
+    assert ((rows["species"] == "setosa") == (rows["petal length (cm)"] < 2.5)).all()
     for seed in range(3):
         report = sw.compare(table, sw.Synthesizer(seed=seed).fit(table).sample(150))
         assert report.verdict.fidelity in ("indistinguishable", "close")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from synthwidget.model.axis import Axis, tail_heavy
+from synthwidget.model.axis import Axis, tail_heavy, wide_gaps
 from synthwidget.model.relations import Base
 from synthwidget.tables.schema import FEWEST_CARRIERS
 
@@ -148,7 +148,9 @@ def _cut(units: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     edges = edges[(edges >= 3) & (edges <= len(units) - 3)]
     full = np.flatnonzero(counts >= max(FEWEST_CARRIERS, len(units) / most / 2 * (len(distinct) > most)))
     first = np.unique(
-        np.concatenate([[0], np.searchsorted(np.cumsum(counts), edges, "right"), full, full + 1])
+        np.concatenate(
+            [[0], np.searchsorted(np.cumsum(counts), edges, "right"), full, full + 1, wide_gaps(distinct) + 1]
+        )
     )
     first = first[first < len(distinct)]
     low, high = distinct[first], distinct[np.append(first[1:], len(distinct)) - 1]

@@ -9,6 +9,9 @@ from synthwidget.model.nodes import CODES
 from synthwidget.tables.schema import FEWEST_CARRIERS
 
 _MOST_SPIKES = 200
+# A gap this many times as wide as those around it.
+_GULF = 5
+_MOST_GULFS = 6
 # A column of so few numbers is a list of codes.
 _FEW = 12
 _MANY = 250
@@ -35,12 +38,21 @@ def number_coder(values: np.ndarray) -> Coder:
     cuts = np.arange(len(distinct) - 1)
     if len(cuts) > CODES - 2:
         heavy = np.flatnonzero(counts > counts.sum() / 20)
-        edges = np.union1d(heavy - 1, heavy)
+        edges = np.unique(np.concatenate([heavy - 1, heavy, wide_gaps(distinct)]))
         # A spike would otherwise swallow most of the cuts.
         ranks = np.cumsum(np.minimum(counts, counts.sum() // CODES))
         others = np.searchsorted(ranks, ranks[-1] * tail_heavy(CODES - 1 - len(edges)))
         cuts = np.unique(np.concatenate([edges, others]).clip(0, len(cuts) - 1))
     return Coder(distinct[cuts] / 2 + distinct[cuts + 1] / 2, unordered=False)
+
+
+def wide_gaps(distinct: np.ndarray) -> np.ndarray:
+    """The positions of the sorted values that a gulf parts from the next, as between two species' sizes."""
+    gaps, side = np.diff(distinct), FEWEST_CARRIERS - 1
+    inner = np.arange(side, len(gaps) - side)
+    around = distinct[inner + side + 1] - distinct[inner - side] - gaps[inner]
+    found = inner[gaps[inner] > _GULF * around / (2 * side)]
+    return found[np.argsort(-gaps[found], kind="stable")[:_MOST_GULFS]]
 
 
 def tail_heavy(bins: int) -> np.ndarray:

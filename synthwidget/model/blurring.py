@@ -1,7 +1,7 @@
 """Blurs each row's distribution over the bins of a number, so that it does not peak at single real rows.
 
-The blur is in ranks, which keeps the column's own shape. Its reach is a part of the distribution's width, so a
-sharp one stays sharp, and it is reflected at the ends, so it never goes beyond what the trees allow.
+The blur is in ranks, which keeps the column's own shape. Its reach is a part of the distribution's width, so
+a sharp one stays sharp, and it is reflected at the ends, so it never goes beyond what the trees allow.
 """
 
 import numpy as np
