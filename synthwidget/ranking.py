@@ -26,8 +26,9 @@ class Ranking(Displayable):
     `ranking["name"]` is a table's Report, and `table` the leaderboard. In a notebook it shows as the widget.
     """
 
-    def __init__(self, reports: Mapping[str, Report]) -> None:
+    def __init__(self, reports: Mapping[str, Report], unfiltered: Mapping[str, Report] | None = None) -> None:
         self._reports = dict(reports)
+        self._unfiltered = dict(unfiltered or reports)
         self._memo = Memo()
 
     @property
@@ -63,9 +64,8 @@ class Ranking(Displayable):
 
     def filter(self, where: Filter) -> "Ranking":
         """The Ranking on the rows that meet a `where`, or that a function keeps."""
-        return Ranking(
-            dict(zip(self._reports, filter_reports(list(self._reports.values()), where), strict=True))
-        )
+        reports = filter_reports(list(self._reports.values()), where)
+        return Ranking(dict(zip(self._reports, reports, strict=True)), self._unfiltered)
 
     def compute(self, *, progress: Callable[[str], object] | None = None) -> "Ranking":
         """Compute every result of every table now. `progress` is told the name of each as it begins."""
@@ -91,6 +91,9 @@ class Ranking(Displayable):
             in_threads(leaderboard_line, reports, not reports[0].lazy),
             index=pd.Index(self.names, name="name"),
         )
+        # A segment may have too few rows to show what the whole table does.
+        verdicts = in_threads(lambda report: report.verdict, self._unfiltered.values(), not reports[0].lazy)
+        lines.loc[[verdict.copying == "found" for verdict in verdicts], "copying"] = "found"
         lines["group"] = lines["copying"].map(_COPYING) + lines["verdict"].map(_GRADES)
         lines = lines.sort_values(["group", "gap"], kind="stable")
         ranks, leader = [], lines.iloc[0]

@@ -149,3 +149,10 @@ def test_no_curve_marks_an_extreme_value():
     counts, centres = histogram(report.original, 0), report.density("age").x
     assert counts.sum() == 200
     assert centres[counts > 0][[0, -1]].tolist() == np.sort(ages[0])[[4, -5]].tolist()
+
+
+def test_a_table_that_copies_elsewhere_does_not_win_a_segment():
+    original, fresh = people(800, 1), people(800, 2)
+    copier = pd.concat([original[original["sex"] == "M"], fresh[fresh["sex"] == "F"]])
+    women = sw.rank(original, {"copier": copier, "honest": people(800, 3)}).filter({"sex": "F"})
+    assert women.table["copying"].to_dict() == {"honest": "none found", "copier": "found"}

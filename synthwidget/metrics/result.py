@@ -65,4 +65,8 @@ def sampled(used: tuple[int, int], rows: tuple[int, int]) -> str | None:
     """The note to give when a metric used a random sample."""
     if used[0] >= rows[0] and used[1] >= rows[1]:
         return None
-    return f"Uses {used[0]:,} of {rows[0]:,} original rows and {used[1]:,} of {rows[1]:,} synthetic rows, drawn at random."
+    real, made = (
+        f"{some:,} of {every:,}" if some < every else f"all {every:,}"
+        for some, every in zip(used, rows, strict=True)
+    )
+    return f"Uses {real} original rows and {made} synthetic rows, drawn at random."
