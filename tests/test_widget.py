@@ -11,7 +11,7 @@ import pytest
 import synthwidget as sw
 from synthwidget import demo
 from synthwidget.jobs import Jobs
-from synthwidget.views import axes, distributions, heatmap, outline
+from synthwidget.views import axes, conditions, distributions, heatmap, outline
 
 
 @pytest.fixture(scope="module")
@@ -90,10 +90,11 @@ def test_every_bar_and_bin_filters_to_the_rows_it_shows(report):
         entries = [level["where"] for level in levels[column["name"]]]
         counts = list(zip(*column["counts"].values(), strict=True))
         if bins := column["histogram"]:
-            entries += [
-                {"min": low, "max": high} for low, high in zip(bins["lows"], bins["highs"], strict=True)
-            ]
-            counts += zip(*bins["counts"].values(), strict=True)
+            # The outermost bins also count the few rows beyond them.
+            held = np.flatnonzero(np.all(list(bins["counts"].values()), axis=0))
+            inner = range(held[0] + 1, held[-1])
+            entries += [{"min": bins["lows"][i], "max": bins["highs"][i]} for i in inner]
+            counts += [(bins["counts"]["original"][i], bins["counts"]["synthetic"][i]) for i in inner]
         assert [report.filter({column["name"]: entry}).rows for entry in entries] == counts
 
 
@@ -158,3 +159,10 @@ def test_date_ranges_drop_days_that_say_nothing(days, pattern):
     table = pd.DataFrame({"day": pd.date_range("1950", periods=days)})
     levels = outline.outline(sw.compare(table, table), records=False)["columns"][0]["levels"]
     assert all(re.fullmatch(pattern, level["label"]) for level in levels[1:-1])
+
+
+def test_evidence_stays_inside_the_filter(report):
+    filters = [{"age": (30, None), "joined": (None, "2022-01-01")}, len]
+    subgroup = {"age": (None, 45), "joined": ("2019-01-01", "2023-01-01"), "plan": "Plus"}
+    inside = conditions.narrowed(subgroup, filters, report.schema)
+    assert report.filter(inside).rows == report.filter(filters[0]).filter(subgroup).rows

@@ -26,7 +26,7 @@ export function rankingTab(/** @type {Context} */ context) {
   const chart = context.chart(["lines", "boxes", "dots", "texts"]);
   const plot = section(
     "Fidelity against copying",
-    "The best tables lie at the top left: faithful, without copied rows. A blue line marks what real rows would score.",
+    "The best tables lie at the top left: faithful, without copied rows. A blue line, where one fits all tables, is the expected fidelity.",
     chart.element,
   );
   const element = make(
@@ -34,7 +34,7 @@ export function rankingTab(/** @type {Context} */ context) {
     "sw-column",
     section(
       "Leaderboard",
-      "Best first. Copying outweighs fidelity, and tables that differ only by noise share a rank. Choose one to explore it.",
+      "Tables that do not copy come first, then those nearest their expected fidelity. Choose one to explore it.",
       board,
       hint(
         "Fidelity is 1 when all shares match, and real rows would score the expected value. Detection AUC is 0.5 when a model cannot tell the table from the original. " +

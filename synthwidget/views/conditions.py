@@ -1,16 +1,16 @@
 """A `where` in its two forms: as Python has it, and as JSON carries it."""
 
 import datetime
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from synthwidget.sharing import plain
+from synthwidget.sharing import HIDDEN, plain, public_where
 from synthwidget.tables import Column, Schema
 from synthwidget.tables.schema import SECONDS
-from synthwidget.tables.where import Where, alternatives, as_range, named
+from synthwidget.tables.where import Where, alternatives, as_range, named, parse_where
 
 
 def where_json(where: Where, schema: Schema) -> dict[str, Any]:
@@ -32,6 +32,22 @@ def _json(entry: Any, column: Column) -> Any:
     if column.unit and isinstance(entry, datetime.timedelta | np.timedelta64):
         return pd.Timedelta(entry).total_seconds() / SECONDS[column.unit]
     return plain(entry)
+
+
+def narrowed(where: Where, filters: Iterable[object], schema: Schema) -> dict[Hashable, Any]:
+    """A subgroup's ranges, cut to those of the filters in force, whose place they take in the filter bar."""
+    where = named(where, schema)
+    for each in filters:
+        for name, entry in each.items() if isinstance(each, Mapping) else ():
+            outer, inner = as_range(entry), as_range(where.get(name))
+            # An end that may not be shared must not reach a finding this way.
+            if outer and inner and HIDDEN not in public_where({name: outer}, schema)[str(name)].values():
+                wide, own = (parse_where({name: ends}, schema)[0].ranges[0] for ends in (outer, inner))
+                where[name] = (
+                    (outer if wide[0] > own[0] else inner)[0],
+                    (outer if wide[1] < own[1] else inner)[1],
+                )
+    return where
 
 
 def where_code(where: Where, schema: Schema) -> str:

@@ -3,7 +3,7 @@
 from synthwidget.findings import Finding
 from synthwidget.findings.verdict import COPYING
 from synthwidget.report import Report
-from synthwidget.views.conditions import where_json
+from synthwidget.views.conditions import narrowed, where_json
 from synthwidget.views.heatmap import accuracy_score, fidelity_score
 from synthwidget.views.plain import Data, notes, score
 from synthwidget.views.similarity import copied_score, nearness_score
@@ -51,7 +51,7 @@ def _finding(finding: Finding, report: Report) -> Data:
         "message": finding.message,
         "serious": finding.serious,
         "columns": columns,
-        "where": where_json(finding.where, report.schema),
+        "where": where_json(narrowed(finding.where, report.filters, report.schema), report.schema),
         "tab": _evidence_tab(finding.kind, columns),
     }
 

@@ -48,14 +48,15 @@ def stored_answers(subject: Subject, subsets: Mapping[str, Filter], records: boo
     for (_, _, part), item in zip(named, menu, strict=True):
         for generator, report in reports_of(part).items():
             place = {"generator": generator, "where": item["where"]}
-            findings = stored[_identity(place)]["answers"].get("verdict", {}).get("findings", [])
+            findings = _findings(stored[_identity(place)]["answers"])
             for finding in findings:
                 entry = place | {"where": item["where"] | finding["where"]}
                 if _identity(entry) not in stored:
-                    evidence = report.filter(finding["where"])
-                    stored[_identity(entry)] = entry | _evidence(
-                        evidence, entry["where"], records, _CELLS_IN_EVIDENCE // reports
+                    subgroup = report.filter(finding["where"])
+                    evidence = _evidence(
+                        subgroup, entry["where"], records, _CELLS_IN_EVIDENCE // reports, findings
                     )
+                    stored[_identity(entry)] = entry | evidence
     board = stored[_identity({"generator": None, "where": {}})]["answers"].get("ranking", {})
     best = board["standings"][0]["name"] if "standings" in board else None
     return {
@@ -73,6 +74,10 @@ def stored_answers(subject: Subject, subsets: Mapping[str, Filter], records: boo
 
 def _identity(entry: Data) -> str:
     return json.dumps([entry["generator"], entry["where"]], sort_keys=True)
+
+
+def _findings(answers: Data) -> list[Data]:
+    return answers.get("verdict", {}).get("findings", [])
 
 
 def _key(name: str, condition: Filter, subject: Subject) -> Data:
@@ -96,39 +101,42 @@ def _subset_entries(
         if reason := withheld or (not records and report.withheld):
             yield entry | {"answers": {}, "absent": reason}
         else:
-            yield entry | _answers(report.compute(), where, views, cells)
+            yield entry | _answers(report.compute(), where, views, cells, [])
     if isinstance(part, Ranking):
         board = {} if withheld else {"ranking": _attempt(partial(ranking.ranking, part))}
         yield {"generator": None, "where": where, "answers": board, "absent": withheld}
 
 
-def _evidence(report: Report, where: Data, records: bool, cells: int) -> Data:
+def _evidence(report: Report, where: Data, records: bool, cells: int, findings: list[Data]) -> Data:
     if report.withheld and not records:
         return {"answers": {}, "absent": report.withheld}
-    return _answers(report, where, {name: COUNTED[name] for name in ("heatmap", "distributions")}, cells)
+    return _answers(
+        report, where, {name: COUNTED[name] for name in ("heatmap", "distributions")}, cells, findings
+    )
 
 
-def _answers(report: Report, where: Data, views: Mapping[str, Callable[[Report], Data]], cells: int) -> Data:
+def _answers(
+    report: Report,
+    where: Data,
+    views: Mapping[str, Callable[[Report], Data]],
+    cells: int,
+    findings: list[Data],
+) -> Data:
     answers = {"subset": outline.subset(report, {} if _BY_NAME in where else where)}
     if reason := outline.emptiness(report, {}):
         return {"answers": answers, "absent": reason}
     answers |= {name: _attempt(partial(view, report)) for name, view in views.items()}
-    answers["pairs"] = _attempt(partial(_pairs, report, cells, answers))
+    answers["pairs"] = _attempt(partial(_pairs, report, cells, answers, findings or _findings(answers)))
     return {"answers": answers, "absent": _EVIDENCE_ONLY}
 
 
-def _pairs(report: Report, cells: int, answers: Data) -> Data:
+def _pairs(report: Report, cells: int, answers: Data, findings: list[Data]) -> Data:
     """The findings' pairs and as many of the worst as fit. Any cut is noted in the other answers."""
     schema, worst = report.schema, heatmap.worst_pairs(report)
     fitting = int(np.searchsorted(schema.sizes[worst].prod(axis=1).cumsum(), cells, side="right"))
-    cited = [
-        each["columns"][:2]
-        for each in answers.get("verdict", {}).get("findings", [])
-        if each["tab"] == "heatmap"
-    ]
-    kept = {tuple(sorted(map(schema.position, names))) for names in cited} | set(
-        map(tuple, worst[:fitting].tolist())
-    )
+    cited = [each["columns"][:2] for each in findings if each["tab"] == "heatmap"]
+    kept = {tuple(sorted(map(schema.position, names))) for names in cited}
+    kept |= set(map(tuple, worst[:fitting].tolist()))
     if len(kept) < len(worst):
         note = f"This file has 2-D histograms for only the {len(kept):,} worst of {len(worst):,} pairs."
         for answer in (answers.get("overview", {}), *answers["heatmap"].get("measures", [])):
