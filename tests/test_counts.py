@@ -56,6 +56,15 @@ def test_unrounded_numbers_count_with_the_values_that_they_round_to(digits, spre
         assert report.filter({"x": level.where}).rows == tuple(report.univariate("x").loc[level.label])
 
 
+def test_edges_stay_on_the_grid_of_the_values():
+    table = pd.DataFrame({"x": np.random.default_rng(0).integers(43, 70, 60) / 10})
+    for rows in range(30, 60):
+        ends = [
+            end for level in sw.compare(table[:rows], table).schema["x"].levels for end in level.ends if end
+        ]
+        assert ends == np.round(ends, 1).tolist()
+
+
 def test_a_common_value_gets_its_own_level():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"gain": np.round(random.lognormal(7, 1, 4000)) * (random.random(4000) < 0.3)})

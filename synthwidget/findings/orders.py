@@ -26,8 +26,8 @@ def order_finding(original: Table, synthetic: Table) -> Finding | None:
             # Every breach fell to the synthetic table. Any pair could have been taken for a rule.
             log_p = found * np.log(made_rows / (real_rows + made_rows))
             if log_p < np.log(RELATION_ALARM / 2 / len(schema.ordered) ** 2):
-                size = proportions(*np.array([0, real_rows, found, made_rows])).size
-                broken.append((float(size), found / len(made), a, b))
+                size = float(proportions(*np.array([0, real_rows, found, made_rows])).size)
+                broken.append((size, found / len(made), a, b))
     if not broken:
         return None
     broken.sort(reverse=True)

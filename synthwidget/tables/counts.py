@@ -7,6 +7,9 @@ import numpy as np
 
 # Cells per step, so that the work stays in the processor's cache.
 _BLOCK = 1 << 16
+# Fused columns have far more cells, which these keep within bounds.
+_MOST_COMBINATIONS = 256
+_MOST_FUSED_LEVELS = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,21 +27,46 @@ class Counts:
 
     @classmethod
     def of(cls, codes: np.ndarray, sizes: np.ndarray) -> "Counts":
+        """Count level codes given as columns by rows.
+
+        With many rows, neighbouring columns are first fused into one with a level for each combination. That
+        leaves far fewer pairs to count, and the columns' own grids are sums over the fused ones.
+        """
+        groups = _groups(sizes, most=int(np.sqrt(codes.shape[1] / 4)))
+        if len(groups) == len(sizes):
+            return cls._counted(codes, sizes)
+        fused = np.zeros((len(groups), codes.shape[1]), dtype=np.uint16)
+        for row, group in zip(fused, groups, strict=True):
+            for j in group:
+                row *= np.uint16(sizes[j])
+                row += codes[j]
+        counts = cls._counted(fused, np.array([sizes[group].prod() for group in groups]))
+        members = [_membership(sizes[group]) for group in groups]
+        strips = []
+        for g, group in enumerate(groups):
+            grids = np.hstack([members[g].T @ counts.pair(g, h) @ members[h] for h in range(g, len(groups))])
+            for stop, size in zip(sizes[group].cumsum(), sizes[group], strict=True):
+                strips.append(grids[stop - size : stop, stop:].astype(np.int32))
+        levels = np.concatenate([counts.column(g) @ member for g, member in enumerate(members)])
+        return cls(counts.rows, sizes, levels.astype(np.int64), tuple(strips[:-1]))
+
+    @classmethod
+    def _counted(cls, codes: np.ndarray, sizes: np.ndarray) -> "Counts":
         columns, rows = codes.shape
         offsets = np.concatenate([[0], sizes.cumsum()])
         strips = [
-            np.zeros((offsets[-1] - offsets[a + 1]) * sizes[a], dtype=np.int32) for a in range(columns - 1)
+            np.zeros((sizes[a], offsets[-1] - offsets[a + 1]), dtype=np.int32) for a in range(columns - 1)
         ]
-        step = max(_BLOCK // max(columns, 1), 2048)
+        step = max(_BLOCK // columns, 2048, int(sizes.max()) ** 2)
         for start in range(0, rows, step):
             block = codes[:, start : start + step] + offsets[:-1, None]
             for a, strip in enumerate(strips):
-                width = offsets[-1] - offsets[a + 1]
-                cells = block[a + 1 :] + ((block[a] - offsets[a]) * width - offsets[a + 1])
-                strip += np.bincount(cells.ravel(), minlength=len(strip))
-        grids = tuple(strip.reshape(sizes[a], -1) for a, strip in enumerate(strips))
+                cells = block[a + 1 :] + ((block[a] - offsets[a]) * strip.shape[1] - offsets[a + 1])
+                strip += np.bincount(cells.ravel(), minlength=strip.size).reshape(strip.shape)
         first = np.bincount(codes[0], minlength=sizes[0])
-        return cls(rows, sizes, np.concatenate([first, *(grid.sum(axis=0) for grid in grids[:1])]), grids)
+        return cls(
+            rows, sizes, np.concatenate([first, *(strip.sum(axis=0) for strip in strips[:1])]), tuple(strips)
+        )
 
     def __add__(self, other: "Counts") -> "Counts":
         strips = tuple(mine + theirs for mine, theirs in zip(self.strips, other.strips, strict=True))
@@ -69,3 +97,22 @@ class Counts:
         """The grid with every column's levels down and b's across."""
         later = [strip.T for strip in self.strips[b : b + 1]]
         return np.concatenate([*(self.pair(a, b) for a in range(b + 1)), *later])
+
+
+def _groups(sizes: np.ndarray, most: int) -> list[list[int]]:
+    """Runs of columns with at most so many combinations of levels each."""
+    groups = [[0]]
+    for j in range(1, len(sizes)):
+        if sizes[groups[-1]].prod() * sizes[j] <= min(
+            most, _MOST_COMBINATIONS, _MOST_FUSED_LEVELS / len(sizes)
+        ):
+            groups[-1].append(j)
+        else:
+            groups.append([j])
+    return groups
+
+
+def _membership(sizes: np.ndarray) -> np.ndarray:
+    """A row for each combination of some columns' levels, with a 1 at each of those levels."""
+    levels = np.unravel_index(np.arange(sizes.prod()), tuple(sizes))
+    return np.hstack([np.eye(size)[level] for size, level in zip(sizes, levels, strict=True)])

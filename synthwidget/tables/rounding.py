@@ -47,7 +47,7 @@ def roundest(above: float, up_to: float, near: float, is_date: bool) -> float:
     for power in range(top, max(top - 15, -300), -1):
         for step in (10.0**power, 10.0**power / 2):
             below = math.floor(near / step)
-            options = [x for x in (tidy(below * step), tidy((below + 1) * step)) if above < x <= up_to]
+            options = [x for i in (0, 1, 2) if above < (x := tidy((below + i) * step)) <= up_to]
             if options:
                 return min(options, key=lambda x: abs(x - near)) + 0.0
     return float(up_to)

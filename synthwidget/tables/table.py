@@ -18,6 +18,7 @@ Answer = TypeVar("Answer")
 
 # The most rows that any model or search is given.
 SAMPLE_ROWS = 100_000
+_SMALL_SAMPLE_ROWS = 5000
 
 
 class Table:
@@ -55,7 +56,9 @@ class Table:
 
     def sample(self, rows: int = SAMPLE_ROWS) -> Chunk:
         """Up to that many rows, in a random order that depends on the seed but not on the partitions."""
-        return self._summary("sample").take(slice(rows))
+        # A small sample is the start of the large one, and much quicker to draw.
+        size = _SMALL_SAMPLE_ROWS if rows <= _SMALL_SAMPLE_ROWS and not self.parts.lazy else SAMPLE_ROWS
+        return self._summary("sample", size).take(slice(rows))
 
     def filter(self, mask: Callable[[Chunk], np.ndarray]) -> "Table":
         parts = self.parts.map(partial(_select, mask))
@@ -68,39 +71,40 @@ class Table:
         """Apply a function to every chunk and merge the answers."""
         return self.parts.reduce(function, merge)
 
-    def _summary(self, name: str) -> Any:
+    def _summary(self, name: str, size: int = SAMPLE_ROWS) -> Any:
         # Reading is the dear part of a lazy table, so one pass makes every summary.
         names = ("counts", "moments", "details", "sample") if self.parts.lazy else (name,)
-        summarise = partial(_summarise, names, self.schema, self._salt)
-        return self.memo(names, lambda: self.reduce(summarise, partial(_merge, self._salt)))[name]
+        draw = partial(_luckiest, self._salt, size)
+        summarise = partial(_summarise, names, self.schema, draw)
+        return self.memo((names, size), lambda: self.reduce(summarise, partial(_merge, draw)))[name]
 
 
 def _select(mask: Callable[[Chunk], np.ndarray], chunk: Chunk) -> Chunk:
     return chunk.take(mask(chunk))
 
 
-def _summarise(names: tuple[str, ...], schema: Schema, salt: int, chunk: Chunk) -> dict[str, Any]:
+def _summarise(
+    names: tuple[str, ...], schema: Schema, draw: Callable[[Chunk], Chunk], chunk: Chunk
+) -> dict[str, Any]:
     makers = {
         "counts": lambda: Counts.of(chunk.codes, schema.sizes),
         "moments": lambda: Moments.of(chunk, schema),
         "details": lambda: tuple(map(Detail.of, chunk.values, schema.columns)),
-        "sample": lambda: _luckiest(chunk, salt),
+        "sample": lambda: draw(chunk),
     }
     return {name: makers[name]() for name in names}
 
 
-def _merge(salt: int, first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+def _merge(draw: Callable[[Chunk], Chunk], first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     mergers: dict[str, Callable] = {
         "details": add_each,
-        "sample": lambda *both: _luckiest(Chunk.concatenate(both), salt),
+        "sample": lambda *both: draw(Chunk.concatenate(both)),
     }
     return {name: mergers.get(name, operator.add)(first[name], second[name]) for name in first}
 
 
-def _luckiest(chunk: Chunk, salt: int) -> Chunk:
+def _luckiest(salt: int, size: int, chunk: Chunk) -> Chunk:
     """Each row draws a lot from its position and the seed; the sample is the rows with the lowest."""
     lots = scramble(chunk.positions.astype(np.uint64) + np.uint64(salt))
-    rows = (
-        np.argpartition(lots, SAMPLE_ROWS)[:SAMPLE_ROWS] if len(lots) > SAMPLE_ROWS else np.arange(len(lots))
-    )
+    rows = np.argpartition(lots, size)[:size] if len(lots) > size else np.arange(len(lots))
     return chunk.take(rows[np.argsort(lots[rows])])
