@@ -63,9 +63,7 @@ def honest_report(table: pd.DataFrame, random: np.random.Generator) -> sw.Report
     report = sw.compare(rows[: sizes[0]], rows[sizes[0] :], seed=int(random.integers(1000)))
     if random.random() < 1 / 3:
         column = report.schema.columns[random.integers(len(report.schema.columns))]
-        halved = report.filter(
-            {column.name: [level.where for level in column.levels[: (len(column.levels) + 1) // 2]]}
-        )
+        halved = report.filter({column.name: [level.where for level in column.levels[: (len(column.levels) + 1) // 2]]})
         return halved if min(halved.rows) >= 40 else report
     return report
 
@@ -92,9 +90,7 @@ def false_alarms(splits: int, seed: int = 0) -> pd.DataFrame:
 
 
 def _flipped_within(groups: tuple[dict, ...], places: int) -> Fault:
-    def fault(
-        _: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator
-    ) -> tuple[pd.DataFrame, Check]:
+    def fault(_: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator) -> tuple[pd.DataFrame, Check]:
         group = groups[random.integers(len(groups))]
         inside = (table[list(group)] == pd.Series(group)).all(axis=1)
         income = table["income"].mask(inside, table["income"].map({">50K": "<=50K", "<=50K": ">50K"}))
@@ -105,20 +101,15 @@ def _flipped_within(groups: tuple[dict, ...], places: int) -> Fault:
     return fault
 
 
-def _hours_in_age_band(
-    _: pd.DataFrame, table: pd.DataFrame, __: np.random.Generator
-) -> tuple[pd.DataFrame, Check]:
+def _hours_in_age_band(_: pd.DataFrame, table: pd.DataFrame, __: np.random.Generator) -> tuple[pd.DataFrame, Check]:
     inside = (table["sex"] == "Female") & (table["age"] >= 58)
     return table.assign(**{"hours-per-week": table["hours-per-week"] + 12 * inside}), lambda report: any(
-        set(finding.where) == {"sex", "age"} and "hours-per-week" in finding.columns
-        for finding in report.findings[:3]
+        set(finding.where) == {"sex", "age"} and "hours-per-week" in finding.columns for finding in report.findings[:3]
     )
 
 
 def _copied(share: float, check: Check) -> Fault:
-    def fault(
-        original: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator
-    ) -> tuple[pd.DataFrame, Check]:
+    def fault(original: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator) -> tuple[pd.DataFrame, Check]:
         copies = original.sample(frac=share, random_state=random)
         numbers = original.select_dtypes("number")
         noise = random.normal(size=(len(copies), numbers.shape[1])) * numbers.std().to_numpy() / 100
@@ -127,17 +118,13 @@ def _copied(share: float, check: Check) -> Fault:
     return fault
 
 
-def _shuffled(
-    _: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator
-) -> tuple[pd.DataFrame, Check]:
+def _shuffled(_: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator) -> tuple[pd.DataFrame, Check]:
     shuffled = table.apply(lambda column: random.permutation(column.to_numpy()))
     return shuffled, lambda report: report.verdict.fidelity == "poor" and len(report.findings) <= 5
 
 
 def _names(kind: str, *columns: str) -> Check:
-    return lambda report: any(
-        each.kind == kind and set(columns) <= set(each.columns) for each in report.findings[:3]
-    )
+    return lambda report: any(each.kind == kind and set(columns) <= set(each.columns) for each in report.findings[:3])
 
 
 def _dropped(_: pd.DataFrame, table: pd.DataFrame, __: np.random.Generator) -> tuple[pd.DataFrame, Check]:
@@ -145,20 +132,14 @@ def _dropped(_: pd.DataFrame, table: pd.DataFrame, __: np.random.Generator) -> t
 
 
 def _missing(_: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator) -> tuple[pd.DataFrame, Check]:
-    return table.assign(age=table["age"].mask(random.random(len(table)) < 0.03)), _names(
-        "missing rate", "age"
-    )
+    return table.assign(age=table["age"].mask(random.random(len(table)) < 0.03)), _names("missing rate", "age")
 
 
-def _reversed(
-    _: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator
-) -> tuple[pd.DataFrame, Check]:
+def _reversed(_: pd.DataFrame, table: pd.DataFrame, random: np.random.Generator) -> tuple[pd.DataFrame, Check]:
     """The longest hours go to those who had the shortest, so the column by itself is unchanged."""
     table = table.sample(frac=1, random_state=random).sort_values("hours-per-week", kind="stable")
     hours = table["hours-per-week"].to_numpy()[::-1]
-    return table.assign(**{"hours-per-week": hours}), _names(
-        "relation flipped", "hours-per-week", "education-num"
-    )
+    return table.assign(**{"hours-per-week": hours}), _names("relation flipped", "hours-per-week", "education-num")
 
 
 FAULTS: dict[str, Fault] = {
@@ -206,14 +187,10 @@ def main() -> None:
         print(means.assign(error=means["expected"] - means["fidelity"]).round(4))
     if "power" in options.parts:
         for name, fault in FAULTS.items():
-            print(
-                f"{sum(trial(fault, seed)[0] for seed in range(options.seeds)):3} of {options.seeds}  {name}"
-            )
+            print(f"{sum(trial(fault, seed)[0] for seed in range(options.seeds)):3} of {options.seeds}  {name}")
     if "generators" in options.parts:
         for name, report in third_party():
-            print(
-                f"{name:36}{report.verdict.fidelity:19}{report.verdict.copying:12}{len(report.findings):2} findings"
-            )
+            print(f"{name:36}{report.verdict.fidelity:19}{report.verdict.copying:12}{len(report.findings):2} findings")
 
 
 if __name__ == "__main__":

@@ -46,15 +46,13 @@ def sdmetrics_scores(tables: Tables, _: Path) -> None:
 
     original = tables["original"]
     kinds = {
-        name: {"sdtype": "numerical" if cells.dtype.kind in "if" else "categorical"}
-        for name, cells in original.items()
+        name: {"sdtype": "numerical" if cells.dtype.kind in "if" else "categorical"} for name, cells in original.items()
     }
     QualityReport().generate(original, tables["synthetic"], {"columns": kinds}, verbose=False)
 
 
 CONTESTANTS: dict[str, Callable[[Tables, Path], None]] = {
-    each.__name__: each
-    for each in (synthwidget_report, synthwidget_scores, mostlyai_report, sdmetrics_scores)
+    each.__name__: each for each in (synthwidget_report, synthwidget_scores, mostlyai_report, sdmetrics_scores)
 }
 
 

@@ -51,15 +51,7 @@ def shape_times(original: pd.DataFrame, synthetic: pd.DataFrame, folder: Path) -
     files = [folder / "original.csv", folder / "synthetic.csv"]
     for table, path in zip((original, synthetic), files, strict=True):
         table.to_csv(path, index=False)
-    command = [
-        sys.executable,
-        "-m",
-        "synthwidget",
-        "report",
-        *map(str, files),
-        "-o",
-        str(folder / "report.html"),
-    ]
+    command = [sys.executable, "-m", "synthwidget", "report", *map(str, files), "-o", str(folder / "report.html")]
     return times | {"cli": seconds(lambda: subprocess.run(command, check=True, capture_output=True))}
 
 
@@ -74,9 +66,7 @@ def main(parts: list[str], folder: Path) -> None:
         times = {name: shape_times(*make(), folder) for name, make in SHAPES.items()}
         print(pd.DataFrame(times).T.round(2).to_string())
     if "start" in parts:
-        print(
-            f"import, beyond pandas: {fresh_process('import pandas', 'import synthwidget as sw; sw.compare'):.2f} s"
-        )
+        print(f"import, beyond pandas: {fresh_process('import pandas', 'import synthwidget as sw; sw.compare'):.2f} s")
         setup = "from benchmarks.shapes import SHAPES; tables = SHAPES['adult']()"
         work = f"import synthwidget as sw; sw.compare(*tables).to_html({str(folder / 'report.html')!r})"
         for name in ("first ever, with compilation", "first in a later process"):

@@ -82,9 +82,7 @@ def quality(options: argparse.Namespace) -> None:
 
 def rivals(options: argparse.Namespace) -> None:
     for name, generators in RIVALS.items():
-        tables = {"real rows": original_of(name)} | {
-            each: read(f"{name}/synthetic_{each}") for each in generators
-        }
+        tables = {"real rows": original_of(name)} | {each: read(f"{name}/synthetic_{each}") for each in generators}
         seeds = range(options.seeds)
         show(name, {each: [judge(name, rows, seed) for seed in seeds] for each, rows in tables.items()})
 
@@ -134,16 +132,9 @@ def speed(options: argparse.Namespace) -> None:
     for name, where in CONDITIONS.items():
         share, lines[name] = whole.filter(where).rows[0] / len(original), []
         for model in models:
-            first, again = (
-                timed(lambda model=model, where=where: model.sample(10_000, where=where)) for _ in range(2)
-            )
+            first, again = (timed(lambda model=model, where=where: model.sample(10_000, where=where)) for _ in range(2))
             lines[name].append(
-                {
-                    "share of rows": share,
-                    "seconds": first[0],
-                    "CPU seconds": first[1],
-                    "seconds again": again[0],
-                }
+                {"share of rows": share, "seconds": first[0], "CPU seconds": first[1], "seconds again": again[0]}
             )
     show("Drawing 10,000 Adult rows under a condition", lines)
 

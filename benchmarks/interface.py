@@ -137,11 +137,7 @@ def main(parts: list[str]) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for part in parts:
-            with (
-                tempfile.TemporaryDirectory() as folder,
-                Server.jupyter(Path(folder)) as server,
-                Tab(browser) as tab,
-            ):
+            with tempfile.TemporaryDirectory() as folder, Server.jupyter(Path(folder)) as server, Tab(browser) as tab:
                 lab = Notebook(tab, server, "benchmark.ipynb")
                 lab.do(SETUP)
                 if part == "memory":

@@ -67,14 +67,10 @@ def main() -> None:
                 table.to_parquet(Path(scratch) / f"{name}.parquet")
             for job, ours, theirs, peer in RACES:
                 mine = timed(Path(sys.executable), ours, Path(scratch), 3, options.limit)
-                other = timed(
-                    pythons[peer], theirs, Path(scratch), 3 if peer == "sdmetrics" else 1, options.limit
-                )
+                other = timed(pythons[peer], theirs, Path(scratch), 3 if peer == "sdmetrics" else 1, options.limit)
                 figures = ["{:8.2f} s {:5.0f} MB".format(*each) for each in (mine, other)]
                 ratio = (
-                    f"{other[0] / mine[0]:7.1f}x"
-                    if math.isfinite(other[0])
-                    else f"  stopped at {options.limit:.0f} s"
+                    f"{other[0] / mine[0]:7.1f}x" if math.isfinite(other[0]) else f"  stopped at {options.limit:.0f} s"
                 )
                 print(f"{shape:12}{job:13}{figures[0]}  {peer:12}{figures[1]}{ratio}", flush=True)
 

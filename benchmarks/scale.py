@@ -49,27 +49,16 @@ def cluster(folder: Path, rows: int) -> None:
         original.to_parquet(folder / "original" / f"{i:03}.parquet")
         synthetic = pd.concat([original[:copies], _partition(2 * i + 1)[copies:]], ignore_index=True)
         synthetic.to_parquet(folder / "synthetic" / f"{i:03}.parquet")
-    settings = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "memory_limit": "1.5GB",
-        "dashboard_address": "127.0.0.1:0",
-    }
+    settings = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": "1.5GB", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **settings) as workers, Client(workers) as client:
         start = time.perf_counter()
         report = sw.compare(dd.read_parquet(folder / "original"), dd.read_parquet(folder / "synthetic"))
-        report.compute(
-            progress=lambda step: print(f"{time.perf_counter() - start:6.1f} s  {step}", flush=True)
-        )
+        report.compute(progress=lambda step: print(f"{time.perf_counter() - start:6.1f} s  {step}", flush=True))
         report.to_html(folder / "report.html")
         print(f"{time.perf_counter() - start:6.1f} s  written\n{report}\n{report.similarity}")
         print(
             "not computed:",
-            [
-                name
-                for name, part in report.to_dict().items()
-                if isinstance(part, dict) and part.get("reason")
-            ],
+            [name for name, part in report.to_dict().items() if isinstance(part, dict) and part.get("reason")],
         )
         peaks = ", ".join(f"{peak:.0f}" for peak in client.run(peak_megabytes).values())
         print(

@@ -29,12 +29,8 @@ def wide(rows: int, columns: int) -> Pair:
 
     def widened(table: pd.DataFrame, seed: int) -> pd.DataFrame:
         random = np.random.default_rng(seed)
-        blocks = [
-            table.sample(rows, random_state=random, ignore_index=True) for _ in range(-(-columns // 15))
-        ]
-        return pd.concat([block.add_suffix(f"_{i}") for i, block in enumerate(blocks)], axis=1).iloc[
-            :, :columns
-        ]
+        blocks = [table.sample(rows, random_state=random, ignore_index=True) for _ in range(-(-columns // 15))]
+        return pd.concat([block.add_suffix(f"_{i}") for i, block in enumerate(blocks)], axis=1).iloc[:, :columns]
 
     return widened(read("adult/original"), 1), widened(read("adult/synthetic_mostlyai"), 2)
 
@@ -46,9 +42,7 @@ def iris() -> Pair:
     return table, table.assign(**(data.data + noise).round(1))
 
 
-def _simulated(
-    rows: int, columns: int, dress: Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
-) -> Pair:
+def _simulated(rows: int, columns: int, dress: Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]) -> Pair:
     random = np.random.default_rng(0)
     factors = random.normal(size=(2 * rows, 5)) @ random.normal(size=(5, columns))
     table = dress(pd.DataFrame(factors + random.normal(size=factors.shape)).add_prefix("c"), random)
@@ -64,9 +58,7 @@ def _holes(table: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 
 
 def _dates(table: pd.DataFrame, _: np.random.Generator) -> pd.DataFrame:
-    dates = table.apply(
-        lambda column: pd.Timestamp("2020") + pd.to_timedelta((column * 1e7).round(), unit="s")
-    )
+    dates = table.apply(lambda column: pd.Timestamp("2020") + pd.to_timedelta((column * 1e7).round(), unit="s"))
     return dates.astype(dict.fromkeys(table.columns[::2], str))
 
 

@@ -61,11 +61,7 @@ class Answers:
                 raise InputError(f"{reason} Widen or clear the filter to export.")
             return export.page(self.subject, {"Filtered": where} if where else {}, records=False).encode()
         report = self.report(request.get("generator"), where)
-        if (
-            view == "ranking"
-            and report.original.rows
-            and isinstance(subject := self.filtered(where), Ranking)
-        ):
+        if view == "ranking" and report.original.rows and isinstance(subject := self.filtered(where), Ranking):
             return ranking.ranking(subject)
         if view == "subset":
             return outline.subset(report, where)

@@ -24,9 +24,7 @@ def script(entry: str) -> str:
 
     def linked(path: Path) -> str:
         source = path.read_text(encoding="utf-8")
-        return _IMPORT.sub(
-            lambda match: f"const {match[1]} = {scope((path.parent / match[2]).resolve())};", source
-        )
+        return _IMPORT.sub(lambda match: f"const {match[1]} = {scope((path.parent / match[2]).resolve())};", source)
 
     def scope(path: Path) -> str:
         if path not in scopes:

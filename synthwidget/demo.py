@@ -77,8 +77,7 @@ def _customers(rows: int, random: np.random.Generator) -> pd.DataFrame:
             "plan": np.array(["Basic", "Plus", "Premium"])[tier],
             "monthly_bill": ((22 + 17 * tier) * random.lognormal(0, 0.16, rows)).round(2),
             "payment": choose({"Card": 0.5, "Direct debit": 0.3, "Transfer": 0.16, "Cheque": 0.04}),
-            "joined": pd.Timestamp("2016-01-01")
-            + pd.to_timedelta((3200 * random.beta(2.2, 1.5, rows)).round(), "D"),
+            "joined": pd.Timestamp("2016-01-01") + pd.to_timedelta((3200 * random.beta(2.2, 1.5, rows)).round(), "D"),
             "support_calls": calls,
             "satisfaction": satisfaction.astype(int),
             "left": random.random(rows) < 0.08 + 0.03 * calls + 0.05 * (tier == 0),

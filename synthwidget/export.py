@@ -41,9 +41,7 @@ script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src dat
 </body>
 </html>
 """
-_AGGREGATES = (
-    "This file holds aggregates only: no row of either table, and no label that only a few real rows carry."
-)
+_AGGREGATES = "This file holds aggregates only: no row of either table, and no label that only a few real rows carry."
 _RECORDS = "This file contains real rows."
 
 

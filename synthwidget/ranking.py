@@ -88,8 +88,7 @@ class Ranking(Displayable):
     def _leaderboard(self) -> pd.DataFrame:
         reports = list(self._reports.values())
         lines = pd.DataFrame(
-            in_threads(leaderboard_line, reports, not reports[0].lazy),
-            index=pd.Index(self.names, name="name"),
+            in_threads(leaderboard_line, reports, not reports[0].lazy), index=pd.Index(self.names, name="name")
         )
         # A segment may have too few rows to show what the whole table does.
         verdicts = in_threads(lambda report: report.verdict, self._unfiltered.values(), not reports[0].lazy)
@@ -138,9 +137,7 @@ def rank(
     `synthetic` maps a name to each table; everything else is as in `compare`. Work on the original is done once.
     """
     if not isinstance(synthetic, Mapping) or not synthetic:
-        raise InputError(
-            "rank takes the synthetic tables by name, as in rank(original, {'ctgan': a, 'synthpop': b})."
-        )
+        raise InputError("rank takes the synthetic tables by name, as in rank(original, {'ctgan': a, 'synthpop': b}).")
     keys = {str(name): f"synthetic ({name})" for name in synthetic}
     if len(keys) < len(synthetic):
         raise InputError("Two synthetic tables have the same name. Give each its own.")

@@ -47,9 +47,7 @@ _STEPS = (
     "correlation",
 )
 _SPOILED = "The holdout repeats rows of the original, so it is not used."
-_INCOMPLETE = (
-    "This table lacks a column that the others have, so no row of it can match. Use compare() on it alone."
-)
+_INCOMPLETE = "This table lacks a column that the others have, so no row of it can match. Use compare() on it alone."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -194,10 +192,7 @@ class Report(Displayable):
     def verdict(self) -> Verdict:
         """Whether the table is faithful, and whether it copies."""
         return self._memo(
-            Verdict,
-            lambda: verdict(
-                self.findings, self.rows, self.fidelity, self.similarity, self._differences.reason
-            ),
+            Verdict, lambda: verdict(self.findings, self.rows, self.fidelity, self.similarity, self._differences.reason)
         )
 
     def compute(self, *, progress: Callable[[str], object] | None = None) -> "Report":
@@ -222,9 +217,7 @@ class Report(Displayable):
         named = {name for each in self.mismatches if each.kind == "missing column" for name in each.columns}
         return named.intersection(self.schema.names)
 
-    def _with_holdout(
-        self, metric: Callable[..., Kind], original: Table, synthetic: Table, *options: Any
-    ) -> Kind:
+    def _with_holdout(self, metric: Callable[..., Kind], original: Table, synthetic: Table, *options: Any) -> Kind:
         # A holdout that repeats the original would make copying look normal, and test models on their own rows.
         spoiled = self.holdout is not None and overlaps(self.holdout.whole, original.whole)
         result = metric(original, synthetic, None if spoiled else self.holdout, *options)
@@ -296,9 +289,7 @@ def _positions(target: Any, schema: Schema) -> tuple[int, ...]:
 def report_on(prepared: Prepared, table: str, target: Any, seed: int) -> Report:
     """The Report of one of the prepared synthetic tables."""
     tables = prepared.tables
-    mismatches = tuple(
-        column_mismatches(prepared.lacking[table], prepared.extra[table], prepared.blank[table])
-    )
+    mismatches = tuple(column_mismatches(prepared.lacking[table], prepared.extra[table], prepared.blank[table]))
     targets = _positions(target, prepared.schema)
     return Report(tables["original"], tables[table], tables.get("holdout"), targets, int(seed), mismatches)
 
@@ -332,7 +323,5 @@ def compare(
     InputError
         If a table or option cannot be used. The message names the cause and the mend.
     """
-    tables = {"original": original, "synthetic": synthetic} | (
-        {} if holdout is None else {"holdout": holdout}
-    )
+    tables = {"original": original, "synthetic": synthetic} | ({} if holdout is None else {"holdout": holdout})
     return report_on(prepare(tables, kinds, seed), "synthetic", target, seed)

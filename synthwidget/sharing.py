@@ -44,10 +44,7 @@ def public_where(where: Where, schema: Schema) -> dict[str, Any]:
 
 def _public_alternative(entry: Any, column: Column, schema: Schema) -> Any:
     if (ends := as_range(entry)) is not None:
-        return {
-            key: _public_alternative(end, column, schema)
-            for key, end in zip(("min", "max"), ends, strict=True)
-        }
+        return {key: _public_alternative(end, column, schema) for key, end in zip(("min", "max"), ends, strict=True)}
     (condition,) = parse_where({column.name: entry}, schema)
     secret = any(column.rare[label] for label in condition.labels)
     secret |= any(low <= value <= high for low, high in condition.ranges for value in column.secrets)

@@ -75,9 +75,7 @@ def report_dict(report: "Report") -> dict[str, Any]:
         }
         for column in schema.columns
     }
-    filters = [
-        public_where(each, schema) if isinstance(each, Mapping) else "(function)" for each in report.filters
-    ]
+    filters = [public_where(each, schema) if isinstance(each, Mapping) else "(function)" for each in report.filters]
     body = {
         "filters": filters,
         "rows": report.rows,
@@ -107,17 +105,11 @@ def report_text(report: "Report") -> str:
     if report.withheld:
         return report.withheld
     real, made = report.rows
-    lines = [
-        f"{real:,} original rows, {made:,} synthetic rows, {len(report.schema.columns):,} columns scored"
-    ]
+    lines = [f"{real:,} original rows, {made:,} synthetic rows, {len(report.schema.columns):,} columns scored"]
     if report.filters:
         lines[0] += f" (the filter keeps {report.kept[0]:.1%} and {report.kept[1]:.1%})"
     verdict = report.verdict
-    lines += [
-        "",
-        f"Fidelity: {verdict.fidelity}. Copying: {verdict.copying}.",
-        *_wrapped(verdict.sentence, ""),
-    ]
+    lines += ["", f"Fidelity: {verdict.fidelity}. Copying: {verdict.copying}.", *_wrapped(verdict.sentence, "")]
     scores = [
         ("fidelity", report.fidelity, report.fidelity.mean, report.fidelity.expected),
         ("accuracy", report.accuracy, report.accuracy.median, report.accuracy.expected),
@@ -125,10 +117,7 @@ def report_text(report: "Report") -> str:
         ("similarity", report.similarity, report.similarity.s_max, report.similarity.o_max),
     ]
     lines += ["", f"{'':<15}score  honest sample"]
-    lines += [
-        f"{name:<15}" + (result.reason or f"{score:.3f}  {honest:.3f}")
-        for name, result, score, honest in scores
-    ]
+    lines += [f"{name:<15}" + (result.reason or f"{score:.3f}  {honest:.3f}") for name, result, score, honest in scores]
     lines += _section("Findings", [finding.message for finding in report.findings])
     return "\n".join(lines + _schema_sections(report.schema))
 
@@ -149,6 +138,4 @@ def _section(title: str, entries: list[str]) -> list[str]:
 def _wrapped(text: str, bullet: str) -> list[str]:
     # Labels come from users' files, and must not be able to steer a terminal.
     text = "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
-    return textwrap.wrap(
-        text, 100, initial_indent=bullet, subsequent_indent=" " * len(bullet), break_on_hyphens=False
-    )
+    return textwrap.wrap(text, 100, initial_indent=bullet, subsequent_indent=" " * len(bullet), break_on_hyphens=False)

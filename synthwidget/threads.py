@@ -13,9 +13,7 @@ Answer = TypeVar("Answer")
 CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def in_threads(
-    function: Callable[[Item], Answer], items: Iterable[Item], worth_it: bool = True
-) -> list[Answer]:
+def in_threads(function: Callable[[Item], Answer], items: Iterable[Item], worth_it: bool = True) -> list[Answer]:
     """Map over the items, keeping their order. An error or Ctrl-C drops the items not yet begun."""
     items = list(items)
     if not worth_it or len(items) < 2:

@@ -51,12 +51,8 @@ class SynthWidget(anywidget.AnyWidget):
     _summary_class = traitlets.Unicode().tag(sync=True)
 
     tab: Any = traitlets.Any("overview").tag(sync=True)
-    pair: Any = traitlets.Any(None).tag(
-        sync=True, to_json=lambda pair, _: pair and [str(name) for name in pair]
-    )
-    where: Any = traitlets.Any().tag(
-        sync=True, to_json=lambda where, self: where_json(where, self._answers.schema)
-    )
+    pair: Any = traitlets.Any(None).tag(sync=True, to_json=lambda pair, _: pair and [str(name) for name in pair])
+    where: Any = traitlets.Any().tag(sync=True, to_json=lambda where, self: where_json(where, self._answers.schema))
     generator: Any = traitlets.Any(None).tag(sync=True)
 
     def __init__(
@@ -71,14 +67,10 @@ class SynthWidget(anywidget.AnyWidget):
     ) -> None:
         if isinstance(original, Report | Ranking):
             if any(option is not None for option in (synthetic, holdout, kinds, target)) or seed:
-                raise InputError(
-                    f"A {type(original).__name__} already has its tables and options. Pass it alone."
-                )
+                raise InputError(f"A {type(original).__name__} already has its tables and options. Pass it alone.")
             subject = original
         elif synthetic is None:
-            raise InputError(
-                "SynthWidget takes two tables, as in SynthWidget(original, synthetic), or one Report."
-            )
+            raise InputError("SynthWidget takes two tables, as in SynthWidget(original, synthetic), or one Report.")
         else:
             subject = compare(original, synthetic, holdout=holdout, kinds=kinds, target=target, seed=seed)
         self._answers = Answers(subject)
@@ -111,9 +103,7 @@ class SynthWidget(anywidget.AnyWidget):
     def _sound_where(self, proposal: Any) -> dict[Hashable, Any]:
         where = {} if proposal.value is None else proposal.value
         if callable(where):
-            raise InputError(
-                "widget.where takes a dict. To filter by a function, display report.filter(function)."
-            )
+            raise InputError("widget.where takes a dict. To filter by a function, display report.filter(function).")
         parse_where(where, self._answers.schema)
         return named(where, self._answers.schema)
 
@@ -122,9 +112,7 @@ class SynthWidget(anywidget.AnyWidget):
         if proposal.value is None:
             return None
         if not isinstance(self._answers.subject, Ranking):
-            raise InputError(
-                "Only the widget of a Ranking has generators to choose from. See synthwidget.rank."
-            )
+            raise InputError("Only the widget of a Ranking has generators to choose from. See synthwidget.rank.")
         self._answers.report(str(proposal.value), {})
         return str(proposal.value)
 
@@ -174,9 +162,7 @@ class SynthWidget(anywidget.AnyWidget):
 
 def _packed(request: Request, job: Future, buffers: list[bytes]) -> dict[str, Any]:
     if error := job.exception():
-        cause = (
-            "" if isinstance(error, InputError) else f"This could not be computed. {type(error).__name__}: "
-        )
+        cause = "" if isinstance(error, InputError) else f"This could not be computed. {type(error).__name__}: "
         return {"request": request, "error": f"{cause}{error}"}
     if isinstance(answer := job.result(), bytes):
         buffers.append(answer)

@@ -34,9 +34,7 @@ def test_adults_holdout_is_honest(real):
     assert (verdict.fidelity, verdict.copying) == ("indistinguishable", "none found")
 
 
-@pytest.mark.parametrize(
-    ("folder", "copying"), [("baseball_players", "found"), ("student_placements", "none found")]
-)
+@pytest.mark.parametrize(("folder", "copying"), [("baseball_players", "found"), ("student_placements", "none found")])
 def test_real_ids_are_copying_and_running_ids_are_not(real, folder, copying):
     report = sw.compare(real(f"{folder}/original"), real(f"{folder}/synthetic"))
     assert report.verdict.copying == copying

@@ -24,9 +24,7 @@ def people(seed, rows=300):
             "pay": np.round(age * 50 + random.normal(0, 300, rows), 2),
             "height": np.round(random.normal(170, 9, rows), 2),
             "team": random.choice(["=1+1", "rosé"], rows),
-            "joined": (pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 900, rows), "D")).astype(
-                str
-            ),
+            "joined": (pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 900, rows), "D")).astype(str),
         }
     )
 
@@ -51,9 +49,7 @@ def run(capsys):
 
 def in_a_process(line, before="", **options):
     code = f"import sys\n{before}\nfrom synthwidget.cli import main\nsys.exit(main())"
-    return subprocess.run(
-        [sys.executable, "-c", code, *line.split()], capture_output=True, text=True, **options
-    )
+    return subprocess.run([sys.executable, "-c", code, *line.split()], capture_output=True, text=True, **options)
 
 
 def test_report_prints_a_summary_and_writes_both_files(run):
@@ -100,9 +96,7 @@ def test_nothing_printed_singles_out_a_row(run):
     table.loc[0, ["team", "pay"]] = ["only-me", 987654.25]
     table.to_csv("real.csv", index=False)
     table.to_csv("copy.csv", index=False)
-    printed = "".join(
-        part for more in ("", "--json -") for part in run(f"report real.csv copy.csv {more}")[1:]
-    )
+    printed = "".join(part for more in ("", "--json -") for part in run(f"report real.csv copy.csv {more}")[1:])
     assert not [secret for secret in ("only-me", "987654", "987,654", "@example") if secret in printed]
 
 
@@ -257,9 +251,7 @@ def test_a_parquet_folder_without_dask_names_the_extra(run, monkeypatch):
 def test_generate_writes_the_format_of_the_extension(run, name):
     status, out, _ = run(f'generate real.csv -n 40 -o {name} --where age=30..40 --where team="=1+1"')
     readers = {".parquet": pd.read_parquet, ".xlsx": lambda path: pd.read_excel(path, engine="openpyxl")}
-    table = readers.get(
-        Path(name).suffix, lambda path: pd.read_csv(path, sep="\t" if "tsv" in name else ",")
-    )(name)
+    table = readers.get(Path(name).suffix, lambda path: pd.read_csv(path, sep="\t" if "tsv" in name else ","))(name)
     assert (status, out) == (0, f"Wrote 40 rows to {name}.\n")
     assert list(table.columns) == list(people(0).columns)
     assert table["age"].dtype.kind == "i"

@@ -18,17 +18,12 @@ def awkward_column(random, rows):
         lambda: np.where(random.random(rows) < 0.5, random.integers(0, 9, rows), random.random(rows) * 9),
         lambda: np.append(random.random(rows - 1), 1e15),
         lambda: pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 900, rows), unit="D"),
-        lambda: (
-            pd.Timestamp("2020")
-            + pd.to_timedelta(random.integers(0, 10 ** random.integers(3, 9), rows), unit="s")
-        ),
+        lambda: pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 10 ** random.integers(3, 9), rows), unit="s"),
         lambda: pd.Timestamp("2020") + pd.to_timedelta(random.integers(0, 10**14, rows), unit="us"),
         lambda: pd.to_timedelta(random.integers(0, 10**6, rows), unit="s"),
         lambda: np.char.add("label ", (random.zipf(1.5, rows) % 60).astype(str)),
     ]
-    return pd.Series(makers[random.integers(len(makers))]()).mask(
-        random.random(rows) < random.choice([0, 0.2])
-    )
+    return pd.Series(makers[random.integers(len(makers))]()).mask(random.random(rows) < random.choice([0, 0.2]))
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -59,9 +54,7 @@ def test_unrounded_numbers_count_with_the_values_that_they_round_to(digits, spre
 def test_edges_stay_on_the_grid_of_the_values():
     table = pd.DataFrame({"x": np.random.default_rng(0).integers(43, 70, 60) / 10})
     for rows in range(30, 60):
-        ends = [
-            end for level in sw.compare(table[:rows], table).schema["x"].levels for end in level.ends if end
-        ]
+        ends = [end for level in sw.compare(table[:rows], table).schema["x"].levels for end in level.ends if end]
         assert ends == np.round(ends, 1).tolist()
 
 

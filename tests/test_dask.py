@@ -54,9 +54,7 @@ def test_ragged_partitions_give_the_same_report(tables, in_memory):
     assert_same(report.to_dict(), in_memory.to_dict())
 
 
-@pytest.mark.parametrize(
-    "where", [{"sex": "F", "age": (30, None)}, lambda table: table["hours"] > 40, {"job": "none"}]
-)
+@pytest.mark.parametrize("where", [{"sex": "F", "age": (30, None)}, lambda table: table["hours"] > 40, {"job": "none"}])
 def test_filters_agree(tables, in_memory, where):
     lazy, plain = sw.compare(ragged(tables[0]), tables[1]).filter(where), in_memory.filter(where)
     assert lazy.rows == plain.rows
@@ -112,6 +110,4 @@ def test_a_worker_lost_mid_run_changes_nothing(tables, in_memory, tmp_path):
         Path(fuse).touch()
         assert report.similarity.exact_copies == in_memory.similarity.exact_copies == 60
         assert not Path(fuse).exists()
-        assert [finding.message for finding in report.findings] == [
-            finding.message for finding in in_memory.findings
-        ]
+        assert [finding.message for finding in report.findings] == [finding.message for finding in in_memory.findings]

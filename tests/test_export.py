@@ -60,9 +60,7 @@ def test_small_filtered_report_holds_nothing(marked, tmp_path):
 
 def test_numbers_are_the_reports(marked, tmp_path):
     answers = exported(marked, tmp_path)[1]["subsets"][0]["answers"]
-    scores = {
-        score["name"]: score["value"] for answer in answers.values() for score in answer.get("scores", [])
-    }
+    scores = {score["name"]: score["value"] for answer in answers.values() for score in answer.get("scores", [])}
     assert scores["Fidelity"] == pytest.approx(marked.fidelity.mean, abs=1e-6)
     assert scores["Detection AUC"] == pytest.approx(marked.detection.auc, abs=1e-6)
     assert scores["Similarity"] == pytest.approx(marked.similarity.s_max, abs=1e-6)

@@ -20,9 +20,7 @@ def staff(seed, rows=120):
             "pay": np.round(random.lognormal(9, 1, rows), 2),
             "grade": random.integers(1, 5, rows),
             "remote": random.random(rows) < 0.4,
-            "start_date": (
-                pd.Timestamp("2015") + pd.to_timedelta(random.integers(0, 3000, rows), "D")
-            ).astype(str),
+            "start_date": (pd.Timestamp("2015") + pd.to_timedelta(random.integers(0, 3000, rows), "D")).astype(str),
         }
     )
     return table.assign(pay=table["pay"].mask(random.random(rows) < 0.1))
@@ -41,9 +39,7 @@ def grouped(table, marks):
     def spell(value):
         return f"{value:,}".translate(str.maketrans(",.", marks))
 
-    return table.assign(
-        **{name: table[name].map(spell, na_action="ignore") for name in table.select_dtypes("number")}
-    )
+    return table.assign(**{name: table[name].map(spell, na_action="ignore") for name in table.select_dtypes("number")})
 
 
 FORMS = {
@@ -57,9 +53,7 @@ FORMS = {
     "windows-1252.csv": lambda table: text(table).encode("cp1252"),
     "crlf.csv": lambda table: text(table, lineterminator="\r\n"),
     "packed.csv.gz": lambda table: gzip.compress(text(table).encode()),
-    "blank-rows.csv": lambda table: (
-        text(table).replace("\n", "\n\n", 3) + "," * (table.shape[1] - 1) + "\n\n"
-    ),
+    "blank-rows.csv": lambda table: text(table).replace("\n", "\n\n", 3) + "," * (table.shape[1] - 1) + "\n\n",
     "title.csv": lambda table: "Staff, as exported\n\n" + text(table),
     "day-first.csv": lambda table: text(dated(table, "%d/%m/%Y")),
     "month-first.csv": lambda table: text(dated(table, "%m/%d/%Y")),

@@ -124,9 +124,7 @@ def test_a_small_real_difference_is_close(original):
 
 
 def test_a_difference_finer_than_the_levels_is_still_found():
-    real, made = (
-        pd.DataFrame(np.random.default_rng(seed).random((2000, 2)), columns=["x", "y"]) for seed in (1, 2)
-    )
+    real, made = (pd.DataFrame(np.random.default_rng(seed).random((2000, 2)), columns=["x", "y"]) for seed in (1, 2))
     report = sw.compare(real, made.assign(y=(np.floor(made["y"] * 100) + 0.5) / 100))
     assert [(finding.kind, finding.columns) for finding in report.findings] == [("detectable", ("y",))]
 
@@ -134,10 +132,7 @@ def test_a_difference_finer_than_the_levels_is_still_found():
 def test_a_copy_leads_with_the_copying(original):
     report = sw.compare(original, original)
     assert [finding.kind for finding in report.findings] == ["copied rows"]
-    assert (
-        report.verdict.sentence.startswith("The synthetic table copies")
-        and "flattered" in report.verdict.sentence
-    )
+    assert report.verdict.sentence.startswith("The synthetic table copies") and "flattered" in report.verdict.sentence
 
 
 def test_honest_samples_are_left_alone():
@@ -186,9 +181,7 @@ def test_a_broken_order_is_found():
 
 def test_float_error_is_no_difference():
     def discounted(seed):
-        return people(1000, seed).assign(
-            discount=np.random.default_rng(seed).choice([0, 0.05, 0.1, 0.15], 1000)
-        )
+        return people(1000, seed).assign(discount=np.random.default_rng(seed).choice([0, 0.05, 0.1, 0.15], 1000))
 
     original, honest = discounted(1), discounted(2)
     for dusty in (1 - (1 - original["discount"]), original["discount"].astype("float32").astype(float)):

@@ -112,9 +112,7 @@ def test_a_column_missing_everywhere_is_left_out_with_a_reason(empty):
     assert "void" in str(report)
 
 
-@pytest.mark.parametrize(
-    ("column", "value"), [("pay", np.nan), ("pay", 5.0), ("team", None), ("team", "red")]
-)
+@pytest.mark.parametrize(("column", "value"), [("pay", np.nan), ("pay", 5.0), ("team", None), ("team", "red")])
 def test_a_column_that_collapsed_in_the_synthetic_table_is_a_finding(column, value):
     original, synthetic = twins()
     report = sw.compare(original, synthetic.assign(**{column: value}))
@@ -127,9 +125,7 @@ def test_rows_with_missing_cells_are_all_used():
     report = sw.compare(*tables)
     assert tables[0].dropna().empty
     assert 0.5 < report.clusters.homogeneity <= 1
-    assert np.isfinite(
-        report.utility.table[["original", "synthetic", "trained_on_synthetic"]].to_numpy(float)
-    ).all()
+    assert np.isfinite(report.utility.table[["original", "synthetic", "trained_on_synthetic"]].to_numpy(float)).all()
     assert len(report.utility.table)
 
 
@@ -197,10 +193,7 @@ def test_thousands_of_labels_become_the_commonest_and_other():
     random = np.random.default_rng(0)
     names = [f"City {n}" for n in range(5000)]
     weights = 1 / np.arange(1, 5001)
-    tables = [
-        pd.DataFrame({"city": [*names, *random.choice(names, 15_000, p=weights / weights.sum())]})
-        for _ in "ab"
-    ]
+    tables = [pd.DataFrame({"city": [*names, *random.choice(names, 15_000, p=weights / weights.sum())]}) for _ in "ab"]
     counts = sw.compare(*tables).univariate("city")
     assert len(counts) <= 25
     assert (counts.index[0], counts.index[-1]) == ("City 0", "(other)")
@@ -268,9 +261,7 @@ def test_any_column_name_works_and_shows_as_typed(names, tmp_path):
 
 @pytest.mark.parametrize("extreme", [np.inf, -np.inf, 1e15, 1e300])
 def test_one_extreme_value_does_not_flatten_the_rest(extreme):
-    original, synthetic = (
-        table.assign(x=np.random.default_rng(n).random(400)) for n, table in enumerate(twins())
-    )
+    original, synthetic = (table.assign(x=np.random.default_rng(n).random(400)) for n, table in enumerate(twins()))
     original.loc[0, "x"] = extreme
     report = sw.compare(original, synthetic)
     counts = report.univariate("x")
@@ -317,25 +308,16 @@ def test_utility_does_not_depend_on_a_table_being_sorted_by_its_target():
     original, synthetic = twins(1500)
 
     def score(table):
-        return (
-            sw.compare(table, synthetic, target="pay")
-            .utility.table.set_index("target")
-            .loc["pay", "original"]
-        )
+        return sw.compare(table, synthetic, target="pay").utility.table.set_index("target").loc["pay", "original"]
 
     assert score(original) > 0.75
     assert score(original.sort_values("pay")) == pytest.approx(score(original), abs=0.05)
 
 
 def test_a_target_that_is_noise_scores_about_zero():
-    tables = [
-        table.assign(noise=np.random.default_rng(n + 9).normal(size=1500))
-        for n, table in enumerate(twins(1500))
-    ]
+    tables = [table.assign(noise=np.random.default_rng(n + 9).normal(size=1500)) for n, table in enumerate(twins(1500))]
     row = sw.compare(*tables, target="noise").utility.table.set_index("target").loc["noise"]
-    assert row[["original", "synthetic", "trained_on_synthetic"]].tolist() == pytest.approx(
-        [0, 0, 0], abs=0.1
-    )
+    assert row[["original", "synthetic", "trained_on_synthetic"]].tolist() == pytest.approx([0, 0, 0], abs=0.1)
 
 
 @pytest.mark.parametrize("convert", [lambda table: table, pl.from_pandas, pa.Table.from_pandas])

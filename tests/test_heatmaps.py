@@ -31,11 +31,7 @@ def test_every_cell_matches_scipy(tables):
         fidelities.append(1 - jensenshannon(real.ravel(), made.ravel(), base=2))
         accuracy = 1 - abs(dependence(real) - dependence(made))
         accuracies += [accuracy] * (a != b)
-        assert (
-            report.fidelity.matrix.loc[a, b]
-            == report.fidelity.matrix.loc[b, a]
-            == pytest.approx(fidelities[-1])
-        )
+        assert report.fidelity.matrix.loc[a, b] == report.fidelity.matrix.loc[b, a] == pytest.approx(fidelities[-1])
         assert report.accuracy.matrix.loc[b, a] == pytest.approx(accuracy)
     assert report.fidelity.mean == pytest.approx(np.mean(fidelities))
     assert report.accuracy.median == pytest.approx(np.median(accuracies))
@@ -58,8 +54,7 @@ def test_only_the_broken_pairs_are_beyond_chance(tables):
 def test_correlation_matches_pandas_on_complete_pairs(tables):
     result = sw.compare(*tables).correlation
     real, made = (
-        table[["age", "hours", "pay"]].assign(joined=table["joined"].astype("int64")).corr()
-        for table in tables
+        table[["age", "hours", "pay"]].assign(joined=table["joined"].astype("int64")).corr() for table in tables
     )
     pd.testing.assert_frame_equal(result.original, real)
     pd.testing.assert_frame_equal(result.difference, real - made)

@@ -41,6 +41,4 @@ def test_kind(name, values, kind):
 
 def test_an_emptied_identifier_is_a_finding():
     table = pd.DataFrame({"id": range(100), "other": np.arange(100) % 3})
-    assert [each.kind for each in sw.compare(table, table.assign(id=None)).differences] == [
-        "missing identifiers"
-    ]
+    assert [each.kind for each in sw.compare(table, table.assign(id=None)).differences] == ["missing identifiers"]

@@ -43,15 +43,13 @@ def model():
 
 def test_probabilities_of_a_discrete_table_sum_to_one_and_match_its_shares():
     table = patients(2000, 1)[["sex", "births", "ward"]]
-    cells = pd.MultiIndex.from_product(
-        [table[name].unique() for name in table], names=table.columns
-    ).to_frame(index=False)
+    cells = pd.MultiIndex.from_product([table[name].unique() for name in table], names=table.columns).to_frame(
+        index=False
+    )
     probabilities = np.exp(sw.Synthesizer().fit(table).score_samples(cells))
     assert probabilities.sum() == pytest.approx(1, abs=1e-5)
     births = np.where(cells["sex"] == "F", stats.binom.pmf(cells["births"], 3, 0.4), cells["births"] == 0)
-    np.testing.assert_allclose(
-        probabilities, 0.5 * births * np.where(cells["ward"].isna(), 0.1, 0.3), atol=0.012
-    )
+    np.testing.assert_allclose(probabilities, 0.5 * births * np.where(cells["ward"].isna(), 0.1, 0.3), atol=0.012)
 
 
 def test_probabilities_of_rounded_numbers_sum_to_one():
@@ -87,9 +85,7 @@ def test_a_score_does_not_depend_on_the_form_or_the_other_rows(model):
     table = patients(40, 6)
     scores = model.score_samples(table)
     respelled = (
-        table.assign(height=table["height"].astype(str), extra=1)
-        .iloc[::-1, ::-1]
-        .rename(columns={"sex": " Sex"})
+        table.assign(height=table["height"].astype(str), extra=1).iloc[::-1, ::-1].rename(columns={"sex": " Sex"})
     )
     np.testing.assert_allclose(model.score_samples(respelled)[::-1], scores)
     np.testing.assert_allclose(model.score_samples(table[:1]), scores[:1])

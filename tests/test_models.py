@@ -14,9 +14,7 @@ CORNERS = np.array([[0, 0], [10, 0], [5, 9]])
 
 def blobs(sizes, seed):
     centres = np.repeat(CORNERS, sizes, axis=0)
-    return pd.DataFrame(
-        centres + np.random.default_rng(seed).normal(0, 0.5, centres.shape), columns=["x", "y"]
-    )
+    return pd.DataFrame(centres + np.random.default_rng(seed).normal(0, 0.5, centres.shape), columns=["x", "y"])
 
 
 def test_cluster_ratios_by_hand():
@@ -80,12 +78,8 @@ def test_a_recoded_target_is_withheld():
             code=table["region"].map({"north": 7, "east": 1, "south": 3, "west": 4}), cents=table["pay"] * 100
         )
 
-    candidates = sw.compare(dressed(people(1500, 1)), dressed(people(1500, 2))).utility.candidates.set_index(
-        "target"
-    )
-    assert candidates.loc["region", "withheld"] == ("code",) and candidates.loc["cents", "withheld"] == (
-        "pay",
-    )
+    candidates = sw.compare(dressed(people(1500, 1)), dressed(people(1500, 2))).utility.candidates.set_index("target")
+    assert candidates.loc["region", "withheld"] == ("code",) and candidates.loc["cents", "withheld"] == ("pay",)
     assert candidates.loc["region", "score"] == pytest.approx(0.25, abs=0.08)
     assert candidates.loc["age", "withheld"] == ()
 
@@ -103,9 +97,6 @@ def test_detection_reaches_the_best_possible_auc_and_names_the_column():
 def test_detection_sees_shuffled_columns_but_not_order_or_twins():
     original, honest = people(1500, 1).sort_values("joined"), people(1500, 2).sort_values("joined")
     random = np.random.default_rng(0)
-    assert (
-        sw.compare(original, honest.apply(lambda cells: random.permutation(cells.to_numpy()))).detection.auc
-        > 0.7
-    )
+    assert sw.compare(original, honest.apply(lambda cells: random.permutation(cells.to_numpy()))).detection.auc > 0.7
     assert sw.compare(original, honest).detection.auc == pytest.approx(0.5, abs=0.04)
     assert sw.compare(original, original).detection.auc == pytest.approx(0.5, abs=0.01)

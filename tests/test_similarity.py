@@ -32,14 +32,10 @@ def test_nearest_rows_match_brute_force(seed, part_rows, monkeypatch):
     result = sw.compare(original, synthetic).similarity
     across, within = gower(synthetic, original), gower(original, original) - 2 * np.eye(rows)
     assert np.sort(result.synthetic) == pytest.approx(np.sort(across.max(axis=1)), abs=1e-6)
-    assert (result.s_max, result.o_max) == pytest.approx(
-        (across.max(axis=1).mean(), within.max(axis=1).mean())
-    )
+    assert (result.s_max, result.o_max) == pytest.approx((across.max(axis=1).mean(), within.max(axis=1).mean()))
     pairs = result.closest(5)
     assert pairs["similarity"].to_numpy() == pytest.approx(np.sort(across.max(axis=1))[::-1][:5])
-    assert across[pairs["synthetic_row"], pairs["original_row"]] == pytest.approx(
-        pairs["similarity"].to_numpy()
-    )
+    assert across[pairs["synthetic_row"], pairs["original_row"]] == pytest.approx(pairs["similarity"].to_numpy())
     assert pairs["original"]["job"].tolist() == original["job"].iloc[pairs["original_row"]].tolist()
 
 
@@ -98,9 +94,7 @@ def test_duplicates_are_no_alarm_but_a_copy_of_them_is():
 
 def test_crowding_the_modes_is_not_copying():
     pool = people(30_000, 2)
-    crowded = pool[
-        (pool["job"] == "clerk") & pool["hours"].between(35, 42) & ~pool["owner"] & pool["pay"].notna()
-    ]
+    crowded = pool[(pool["job"] == "clerk") & pool["hours"].between(35, 42) & ~pool["owner"] & pool["pay"].notna()]
     result = sw.compare(people(3000, 1), crowded).similarity
     assert result.too_close and not result.rows_copied
 

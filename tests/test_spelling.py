@@ -270,6 +270,4 @@ def test_durations_agree_with_pandas(texts, forced):
 @pytest.mark.parametrize(("first", "last"), [(1934, 2005), (1950, 1980), (1985, 2024), (2019, 2021)])
 def test_two_digit_years_stay_in_order(first, last):
     years = range(first, last + 1)
-    assert read([f"25/12/{year % 100:02}" for year in years]).tolist() == seconds(
-        *(f"{year}-12-25" for year in years)
-    )
+    assert read([f"25/12/{year % 100:02}" for year in years]).tolist() == seconds(*(f"{year}-12-25" for year in years))

@@ -144,9 +144,7 @@ def test_a_share_of_round_numbers_is_kept():
     random = np.random.default_rng(3)
     amounts = random.integers(1000, 900_000, 600)
     table = pd.DataFrame({"amount": np.where(random.random(600) < 0.5, amounts.round(-3), amounts)})
-    assert (sw.Synthesizer().fit(table).sample(2000)["amount"] % 1000 == 0).mean() == pytest.approx(
-        0.5, abs=0.06
-    )
+    assert (sw.Synthesizer().fit(table).sample(2000)["amount"] % 1000 == 0).mean() == pytest.approx(0.5, abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -210,15 +208,9 @@ def test_each_call_gives_other_rows_and_the_seed_fixes_them_all():
 
 def test_another_process_gives_the_same_rows(original, tmp_path):
     original.to_parquet(tmp_path / "orders.parquet")
-    script = (
-        "import sys, synthwidget as sw; print(sw.Synthesizer().fit(sys.argv[1]).sample(30).to_csv(), end='')"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", script, tmp_path / "orders.parquet"], capture_output=True, text=True
-    )
-    assert done.stdout == sw.Synthesizer().fit(tmp_path / "orders.parquet").sample(30).to_csv(
-        lineterminator="\n"
-    )
+    script = "import sys, synthwidget as sw; print(sw.Synthesizer().fit(sys.argv[1]).sample(30).to_csv(), end='')"
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "orders.parquet"], capture_output=True, text=True)
+    assert done.stdout == sw.Synthesizer().fit(tmp_path / "orders.parquet").sample(30).to_csv(lineterminator="\n")
 
 
 def test_progress_goes_to_a_function_or_a_terminal_only(monkeypatch):

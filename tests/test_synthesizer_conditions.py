@@ -11,9 +11,7 @@ COVARIANCE = np.array([[1, 0.8, 0.5], [0.8, 1, 0.3], [0.5, 0.3, 1]])
 
 
 def normal(rows, seed):
-    return pd.DataFrame(
-        np.random.default_rng(seed).multivariate_normal(np.zeros(3), COVARIANCE, rows), columns=NAMES
-    )
+    return pd.DataFrame(np.random.default_rng(seed).multivariate_normal(np.zeros(3), COVARIANCE, rows), columns=NAMES)
 
 
 def staff(rows, seed):
@@ -28,9 +26,7 @@ def staff(rows, seed):
             "level": level,
             "age": random.integers(20, 40, rows) + 10 * level,
             "pay": (level**2 * 100 + random.normal(0, 20, rows)).round(1),
-            "bonus": pd.Series(random.integers(1, 500, rows)).where(
-                (level > 1) & (random.random(rows) < 0.1)
-            ),
+            "bonus": pd.Series(random.integers(1, 500, rows)).where((level > 1) & (random.random(rows) < 0.1)),
             "hired": pd.Timestamp("2020") - pd.to_timedelta(level * 900 + random.integers(0, 900, rows), "D"),
         }
     )
@@ -46,9 +42,7 @@ def company():
     return sw.Synthesizer().fit(staff(3000, 0))
 
 
-@pytest.mark.parametrize(
-    "fixed", [{"x": 1.0}, {"y": -1.25}, {"z": 0.777}, {"x": 0.5, "z": -0.5}, {"y": 2.8}], ids=str
-)
+@pytest.mark.parametrize("fixed", [{"x": 1.0}, {"y": -1.25}, {"z": 0.777}, {"x": 0.5, "z": -0.5}, {"y": 2.8}], ids=str)
 def test_mean_and_spread_are_right_whichever_column_is_fixed(gaussian, fixed):
     given = [NAMES.index(name) for name in fixed]
     slopes = COVARIANCE[:, given] @ np.linalg.inv(COVARIANCE[np.ix_(given, given)])
@@ -82,9 +76,7 @@ def test_several_ranges_match_rows_picked_from_the_truth(gaussian, ranges):
 def test_fixing_an_effect_gives_both_of_its_causes():
     random = np.random.default_rng(2)
     cause = random.uniform(-2, 2, 3000)
-    model = sw.Synthesizer().fit(
-        pd.DataFrame({"cause": cause, "effect": cause**2 + random.normal(0, 0.1, 3000)})
-    )
+    model = sw.Synthesizer().fit(pd.DataFrame({"cause": cause, "effect": cause**2 + random.normal(0, 0.1, 3000)}))
     causes = model.sample(1000, where={"effect": 2.25})["cause"]
     assert causes.abs().between(1.3, 1.7).mean() > 0.97
     assert (causes > 0).mean() == pytest.approx(0.5, abs=0.15)

@@ -28,9 +28,7 @@ COLUMNS = {
     "sparse": pd.Series(WHOLE * GAPS, dtype=pd.SparseDtype("int64", 0)),
     "arrow number": pd.Series(WHOLE, dtype="int32[pyarrow]").mask(GAPS),
     "arrow date": pd.Series(DAYS).astype("date32[pyarrow]").mask(GAPS),
-    "arrow instant": pd.Series(DAYS)
-    .dt.tz_localize("Asia/Tokyo")
-    .astype("timestamp[us, tz=Asia/Tokyo][pyarrow]"),
+    "arrow instant": pd.Series(DAYS).dt.tz_localize("Asia/Tokyo").astype("timestamp[us, tz=Asia/Tokyo][pyarrow]"),
     "arrow decimal": pd.Series(
         [decimal.Decimal(int(each)) / 4 for each in WHOLE], dtype=pd.ArrowDtype(pa.decimal128(6, 2))
     ),
@@ -88,10 +86,7 @@ def test_any_table_can_be_drawn_scored_imputed_and_conditioned(seed):
     values = rows[scored[0]]
     if "as text" not in scored[0]:
         assert (
-            values[:1]
-            .repeat(9)
-            .reset_index(drop=True)
-            .equals(model.sample(9, where={scored[0]: values[0]})[scored[0]])
+            values[:1].repeat(9).reset_index(drop=True).equals(model.sample(9, where={scored[0]: values[0]})[scored[0]])
         )
     for given, untouched in zip((table, other), tables_of(seed), strict=True):
         pd.testing.assert_frame_equal(given, untouched)
@@ -169,10 +164,7 @@ def test_every_row_may_have_a_gap():
 
 
 def test_mixed_offsets_are_instants():
-    texts = [
-        f"2021-03-01T{12 + hours}:{each:02}:00+0{hours}:00"
-        for each, hours in zip(WHOLE, WHOLE % 3, strict=True)
-    ]
+    texts = [f"2021-03-01T{12 + hours}:{each:02}:00+0{hours}:00" for each, hours in zip(WHOLE, WHOLE % 3, strict=True)]
     assert (pd.to_datetime(drawn(pd.DataFrame({"at": texts}))["at"], utc=True).dt.hour == 12).all()
 
 
@@ -195,9 +187,7 @@ def test_kinds_are_judged_as_in_a_report_and_can_be_corrected():
 
 def test_thousands_of_labels_keep_their_tie_to_another_column():
     city = np.random.default_rng(1).integers(0, 5000, 12_000)
-    table = pd.DataFrame(
-        {"city": [f"city {each}" for each in city], "state": [f"state {each % 50}" for each in city]}
-    )
+    table = pd.DataFrame({"city": [f"city {each}" for each in city], "state": [f"state {each % 50}" for each in city]})
     rows = drawn(table, 3000)
     assert len(rows.merge(table[table.duplicated()].drop_duplicates())) == len(rows)
     assert rows["city"].nunique() > 1800

@@ -152,9 +152,7 @@ def test_only_the_widget_loads_anywidget_and_nothing_loads_bokeh(tmp_path):
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize(
-    ("days", "pattern"), [(30_000, r"\d{4} – \d{4}"), (2000, r"\d{4}-\d\d – \d{4}-\d\d")]
-)
+@pytest.mark.parametrize(("days", "pattern"), [(30_000, r"\d{4} – \d{4}"), (2000, r"\d{4}-\d\d – \d{4}-\d\d")])
 def test_date_ranges_drop_days_that_say_nothing(days, pattern):
     table = pd.DataFrame({"day": pd.date_range("1950", periods=days)})
     levels = outline.outline(sw.compare(table, table), records=False)["columns"][0]["levels"]

@@ -56,9 +56,7 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
         type=_path,
         help="a CSV, TSV, Parquet or xlsx file, or a folder of Parquet files",
     )
-    add(
-        "synthetic", metavar="SYNTHETIC", type=_path, nargs="+", help="one table to judge, or several to rank"
-    )
+    add("synthetic", metavar="SYNTHETIC", type=_path, nargs="+", help="one table to judge, or several to rank")
     add("--holdout", metavar="FILE", type=_path, help="real rows that the generator never saw")
     add("-o", "--output", metavar="FILE", type=_path, help="write the report as one HTML file")
     add("--json", metavar="FILE", type=_path, help="write the results as JSON; - is standard output")

@@ -43,15 +43,11 @@ def _entry(column: Hashable, kind: str, operator: str, text: str) -> Any:
     if operator in ("=", "=="):
         parts = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True)) or [""]
         if kind == "numeric" and re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d*)?", text) and ",0" in text:
-            raise InputError(
-                f"--where: a comma separates values, so write {text!r} as {text.replace(',', '')}."
-            )
+            raise InputError(f"--where: a comma separates values, so write {text!r} as {text.replace(',', '')}.")
         entries = [_value_or_range(column, kind, part) if ordered else part or None for part in parts]
         return entries[0] if len(entries) == 1 else entries
     if operator == "!=" or not ordered or not text:
-        raise InputError(
-            f"--where: {operator}{text} does not apply to the {kind} column {column!r}. {_FORMS}"
-        )
+        raise InputError(f"--where: {operator}{text} does not apply to the {kind} column {column!r}. {_FORMS}")
     end = _value(column, kind, text)
     if not operator.endswith("="):
         end = _next(end, 1 if operator == ">" else -1)
@@ -71,19 +67,13 @@ def _value(column: Hashable, kind: str, text: str) -> Any:
             moment = datetime.datetime.fromisoformat(text)
             if ":" not in text:
                 return moment.date().isoformat()
-            return (
-                (moment.astimezone(datetime.UTC) if moment.tzinfo else moment)
-                .replace(tzinfo=None)
-                .isoformat()
-            )
+            return (moment.astimezone(datetime.UTC) if moment.tzinfo else moment).replace(tzinfo=None).isoformat()
         if math.isfinite(number := float(text)):
             return int(number) if number.is_integer() else number
     except ValueError:
         pass
     wanted = "a date such as 2021-03-31" if kind == "datetime" else "a number"
-    raise InputError(
-        f"--where: {column!r} needs {wanted}, not {text!r}. Give each condition its own --where."
-    )
+    raise InputError(f"--where: {column!r} needs {wanted}, not {text!r}. Give each condition its own --where.")
 
 
 def _next(end: Any, direction: int) -> Any:

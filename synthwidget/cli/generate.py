@@ -72,9 +72,7 @@ def _writer(path: Path, rows: int) -> Callable[[pd.DataFrame, Path], None]:
     if suffix == ".parquet":
         return lambda table, file: table.to_parquet(file, index=False)
     if suffix != ".xlsx":
-        raise InputError(
-            f"Cannot tell which format {path} is. End it in .csv, .tsv, .csv.gz, .parquet or .xlsx."
-        )
+        raise InputError(f"Cannot tell which format {path} is. End it in .csv, .tsv, .csv.gz, .parquet or .xlsx.")
     if rows > _SHEET_ROWS:
         raise InputError(f"An xlsx sheet holds at most {_SHEET_ROWS:,} rows. Write a .csv or .parquet file.")
     return _write_workbook
@@ -93,6 +91,4 @@ def _write_workbook(table: pd.DataFrame, file: Path) -> None:
                 if isinstance(cell.value, str):
                     cell.data_type = "s"  # so that a label such as "=1+1" is not run as a formula
     except IllegalCharacterError:
-        raise InputError(
-            "A label holds a control character, which xlsx forbids. Write a .csv file."
-        ) from None
+        raise InputError("A label holds a control character, which xlsx forbids. Write a .csv file.") from None

@@ -87,18 +87,14 @@ def _named(paths: Sequence[str]) -> dict[str, str]:
     if len(set(paths)) < len(paths):
         raise InputError(f"{max(paths, key=paths.count)} is given twice. Name each synthetic table once.")
     stems = [Path(path.stem if path.suffix.lower() in OPENERS else path).stem for path in map(Path, paths)]
-    return {
-        stem if stem and stems.count(stem) == 1 else path: path
-        for stem, path in zip(stems, paths, strict=True)
-    }
+    return {stem if stem and stems.count(stem) == 1 else path: path for stem, path in zip(stems, paths, strict=True)}
 
 
 def _shortfalls(subject: "sw.Report | sw.Ranking", required: str) -> list[str]:
     return [
         f"{name} fails --require {required} (fidelity: {verdict.fidelity}; copying: {verdict.copying})."
         for name, report in _reports(subject).items()
-        if (verdict := report.verdict).fidelity not in _GOOD_ENOUGH[required]
-        or verdict.copying != "none found"
+        if (verdict := report.verdict).fidelity not in _GOOD_ENOUGH[required] or verdict.copying != "none found"
     ]
 
 
@@ -109,9 +105,7 @@ def _cluster(address: str | None, inputs: Sequence[str]) -> Iterator[None]:
     if address and not folders:
         raise InputError("--scheduler needs a table that is a folder of Parquet files. Files are read here.")
     if folders and not (find_spec("dask") and (not address or find_spec("distributed"))):
-        raise InputError(
-            "A folder of Parquet files needs Dask. Install it with: pip install 'synthwidget[dask]'"
-        )
+        raise InputError("A folder of Parquet files needs Dask. Install it with: pip install 'synthwidget[dask]'")
     if not address:
         yield
         return

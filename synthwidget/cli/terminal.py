@@ -15,11 +15,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def _printable(text: str, stream: TextIO) -> str:
     encoding = stream.encoding or "utf-8"
-    return (
-        _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
-        .encode(encoding, "backslashreplace")
-        .decode(encoding)
-    )
+    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def say(text: str) -> None:

@@ -28,9 +28,7 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
     if not original.rows or not synthetic.rows:
         return []
     schema, real, made = original.schema, original.counts, synthetic.counts
-    columns = {
-        j: found for j in range(len(schema.columns)) if (found := column_finding(original, synthetic, j))
-    }
+    columns = {j: found for j in range(len(schema.columns)) if (found := column_finding(original, synthetic, j))}
     rows = Rows.of(original, synthetic)
     thinning = sum(codes.shape[1] for codes in rows.sides) / (real.rows + made.rows)
     faults = Faults(len(schema.columns), columns, pair_faults(schema, real, made), thinning)
@@ -39,11 +37,7 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
 
     # A column that is wrong by itself drags its relations with it.
     sizes = np.array([columns[j].size if j in columns else 0 for j in range(len(schema.columns))])
-    pairs = [
-        pair
-        for pair in pairs
-        if pair.change == "flipped" or pair.size > max(sizes[pair.a], sizes[pair.b]) / 4
-    ]
+    pairs = [pair for pair in pairs if pair.change == "flipped" or pair.size > max(sizes[pair.a], sizes[pair.b]) / 4]
     # A broken order says more than that the same pair's relation has changed.
     order = order_finding(original, synthetic)
     told = {schema.position(name) for name in order.columns[:2]} if order else set()
@@ -56,9 +50,7 @@ def differences(original: Table, synthetic: Table) -> list[Finding]:
     ]
     findings = worst_first(findings)
     kinds = [finding.kind for finding in findings]
-    return [
-        each for i, each in enumerate(findings) if i < _LISTED or each.serious or kinds.index(each.kind) == i
-    ]
+    return [each for i, each in enumerate(findings) if i < _LISTED or each.serious or kinds.index(each.kind) == i]
 
 
 def _without_twins(columns: dict[int, Finding], real: Counts) -> list[Finding]:
@@ -100,7 +92,4 @@ def _shortened(findings: list[Finding]) -> list[Finding]:
         return listed + rest
     names: list[Hashable] = [name for finding in rest for name in finding.columns]
     message = f"{len(names):,} more columns are off: {listing(names, 6)}. The worst: {rest[0].message}"
-    return [
-        *listed,
-        Finding(rest[0].kind, tuple(names), message, rest[0].size, any(each.serious for each in rest)),
-    ]
+    return [*listed, Finding(rest[0].kind, tuple(names), message, rest[0].size, any(each.serious for each in rest))]

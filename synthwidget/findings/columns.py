@@ -5,14 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from synthwidget.findings.evidence import (
-    COLUMN_ALARM,
-    Evidence,
-    homogeneity,
-    moved_share,
-    proportions,
-    shift,
-)
+from synthwidget.findings.evidence import COLUMN_ALARM, Evidence, homogeneity, moved_share, proportions, shift
 from synthwidget.findings.finding import SERIOUS_SHARE, Finding
 from synthwidget.findings.labels import label_faults
 from synthwidget.findings.spans import sharpest
@@ -35,9 +28,7 @@ def column_finding(original: Table, synthetic: Table, j: int) -> Finding | None:
         real[-1] = made[-1] = 0
     if column.ordered:
         faults.append(
-            _out_of_range(
-                column, synthetic.details[j], original.counts.column(j), synthetic.counts.column(j), alarm
-            )
+            _out_of_range(column, synthetic.details[j], original.counts.column(j), synthetic.counts.column(j), alarm)
         )
         faults.append(_unrounded(column, synthetic.details[j].unrounded, rows, alarm))
     else:
@@ -53,9 +44,7 @@ def column_finding(original: Table, synthetic: Table, j: int) -> Finding | None:
     if not found:
         return None
     message = " ".join(fault.message for fault in found[:3])
-    return replace(
-        found[0], message=message, size=sum(f.size for f in found), serious=any(f.serious for f in found)
-    )
+    return replace(found[0], message=message, size=sum(f.size for f in found), serious=any(f.serious for f in found))
 
 
 def level_evidence(column: Column, real: np.ndarray, made: np.ndarray) -> Evidence:
@@ -71,23 +60,15 @@ def _missing_rate(column: Column, real: np.ndarray, made: np.ndarray, alarm: flo
     evidence = proportions(real[-1], real.sum(), made[-1], made.sum())
     shares = made[-1] / made.sum(), real[-1] / real.sum()
     wholly = shares[0] == 1 and shares[1] < 0.5
-    if not column.has_missing or not (
-        evidence.p < alarm or (wholly and made.sum() > 1 and evidence.p < 0.01)
-    ):
+    if not column.has_missing or not (evidence.p < alarm or (wholly and made.sum() > 1 and evidence.p < 0.01)):
         return None
     message = f"{column.name} is missing {contrast(*shares)}."
     return Finding(
-        "missing rate",
-        (column.name,),
-        message,
-        float(evidence.size),
-        bool(abs(shares[0] - shares[1]) >= SERIOUS_SHARE),
+        "missing rate", (column.name,), message, float(evidence.size), bool(abs(shares[0] - shares[1]) >= SERIOUS_SHARE)
     )
 
 
-def _out_of_range(
-    column: Column, detail: Detail, real: np.ndarray, made: np.ndarray, alarm: float
-) -> Finding | None:
+def _out_of_range(column: Column, detail: Detail, real: np.ndarray, made: np.ndarray, alarm: float) -> Finding | None:
     real_rows, made_rows = (int(counts[: len(counts) - column.has_missing].sum()) for counts in (real, made))
     outside = detail.below + detail.above
     if not outside or not real_rows:
@@ -152,9 +133,7 @@ def _distribution(
     if min(evidence.p, single.p.min() * len(real)) >= alarm:
         return None
     clause, _ = sharpest(column, real, made, rows)
-    constant = (
-        np.count_nonzero(made) == 1 and column.levels[made.argmax()].role == "value" and made.sum() == rows[1]
-    )
+    constant = np.count_nonzero(made) == 1 and column.levels[made.argmax()].role == "value" and made.sum() == rows[1]
     message = f"{column.name} is constant in the synthetic table: {clause}." if constant else f"{clause}."
     size = max(float(evidence.size), float(single.size.max()))
     moved = moved_share(real / real.sum() - made / made.sum(), real + made, real.sum(), made.sum())

@@ -37,9 +37,7 @@ class Evidence:
 
     def stronger(self, other: "Evidence") -> "Evidence":
         mine = self.size >= other.size
-        return Evidence(
-            np.where(mine, self.statistic, other.statistic), np.where(mine, self.freedom, other.freedom)
-        )
+        return Evidence(np.where(mine, self.statistic, other.statistic), np.where(mine, self.freedom, other.freedom))
 
 
 def xlogx(counts: np.ndarray) -> np.ndarray:
@@ -63,9 +61,7 @@ def homogeneity(real: np.ndarray, made: np.ndarray) -> Evidence:
 
 def proportions(real: np.ndarray, real_rows: np.ndarray, made: np.ndarray, made_rows: np.ndarray) -> Evidence:
     """The G-test of `real` in `real_rows` against `made` in `made_rows`."""
-    return homogeneity(
-        np.stack([real, real_rows - real], axis=-1), np.stack([made, made_rows - made], axis=-1)
-    )
+    return homogeneity(np.stack([real, real_rows - real], axis=-1), np.stack([made, made_rows - made], axis=-1))
 
 
 def shift(real: np.ndarray, made: np.ndarray) -> Evidence:

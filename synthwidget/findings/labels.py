@@ -16,15 +16,10 @@ def label_faults(
     faults, explained = [respelled], [misspelled]
     real, made = real.copy(), made.copy()
     real[misspelled] = made[misspelled] = 0
-    for kind, mine, theirs, own_rows in (
-        ("never generated", real, made, rows[0]),
-        ("invented", made, real, rows[1]),
-    ):
+    for kind, mine, theirs, own_rows in (("never generated", real, made, rows[0]), ("invented", made, real, rows[1])):
         labels = _one_sided(mine, theirs, own_rows / sum(rows), alarm)
         if len(labels):
-            faults.append(
-                _one_sided_finding(kind, column, labels, int(mine[labels].sum()), own_rows, sum(rows))
-            )
+            faults.append(_one_sided_finding(kind, column, labels, int(mine[labels].sum()), own_rows, sum(rows)))
             explained.append(labels)
     return faults, np.concatenate(explained)
 
@@ -42,9 +37,7 @@ def _one_sided(mine: np.ndarray, theirs: np.ndarray, share: float, alarm: float)
     return labels if many else plain
 
 
-def _one_sided_finding(
-    kind: str, column: Column, labels: np.ndarray, found: int, rows: int, all_rows: int
-) -> Finding:
+def _one_sided_finding(kind: str, column: Column, labels: np.ndarray, found: int, rows: int, all_rows: int) -> Finding:
     shown = [repr(str(label)) for label in column.vocabulary[labels[~column.rare[labels]][:3]]]
     if others := len(labels) - len(shown):
         shown.append(counted(others, "other label" if shown else "rare label"))
@@ -72,14 +65,12 @@ def _respelled(
         return None, new
     found = int(made[new].sum())
     public = np.flatnonzero(~column.rare[old])
-    example = "".join(
-        f", such as {column.vocabulary[new[i]]!r} for {column.vocabulary[old[i]]!r}" for i in public[:1]
-    )
+    example = "".join(f", such as {column.vocabulary[new[i]]!r} for {column.vocabulary[old[i]]!r}" for i in public[:1])
     message = (
         f"{column.name} has labels that differ from the original's only in case or padding{example}, "
         f"in {percent(found / rows[1])} of synthetic rows."
     )
     size = float(proportions(np.array(0), np.array(rows[0]), np.array(found), np.array(rows[1])).size)
-    return Finding(
-        "spelling", (column.name,), message, 2 * size, found / rows[1] >= SERIOUS_SHARE
-    ), np.union1d(new, old)
+    return Finding("spelling", (column.name,), message, 2 * size, found / rows[1] >= SERIOUS_SHARE), np.union1d(
+        new, old
+    )

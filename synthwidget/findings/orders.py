@@ -48,15 +48,7 @@ def _likely_rules(original: Table) -> list[tuple[int, int]]:
     for own, a in zip(values, schema.ordered, strict=True):
         for i in np.flatnonzero(~(own > values).any(axis=1)):
             b, both = schema.ordered[i], ~np.isnan(own + values[i])
-            alike = (schema.columns[a].kind, schema.columns[a].unit) == (
-                schema.columns[b].kind,
-                schema.columns[b].unit,
-            )
-            if (
-                a != b
-                and alike
-                and both.sum() > 1
-                and np.mean(own[both][1:] > values[i][both][:-1]) >= _BREAKABLE
-            ):
+            alike = (schema.columns[a].kind, schema.columns[a].unit) == (schema.columns[b].kind, schema.columns[b].unit)
+            if a != b and alike and both.sum() > 1 and np.mean(own[both][1:] > values[i][both][:-1]) >= _BREAKABLE:
                 rules.append((a, b))
     return rules

@@ -5,14 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from synthwidget.findings.evidence import (
-    RELATION_ALARM,
-    Evidence,
-    freedom_of,
-    homogeneity,
-    moved_share,
-    xlogx,
-)
+from synthwidget.findings.evidence import RELATION_ALARM, Evidence, freedom_of, homogeneity, moved_share, xlogx
 from synthwidget.findings.finding import SERIOUS_SHARE
 from synthwidget.metrics.heatmap import per_pair
 from synthwidget.tables import Counts, Schema
@@ -77,9 +70,7 @@ class _Turn:
 
     @property
     def changes_sign(self) -> bool:
-        clear = min(abs(self.before), abs(self.after)) > max(
-            1.5 * self.error, _FAINT_CORRELATION, self.gap / 4
-        )
+        clear = min(abs(self.before), abs(self.after)) > max(1.5 * self.error, _FAINT_CORRELATION, self.gap / 4)
         return clear and self.before * self.after < 0
 
     @property
@@ -90,9 +81,7 @@ class _Turn:
         return "lost" if abs(self.after) < abs(self.before) / 2 else None
 
 
-def _examined(
-    real: Counts, made: Counts, a: int, b: int, turn: _Turn | None, alarm: float
-) -> PairFault | None:
+def _examined(real: Counts, made: Counts, a: int, b: int, turn: _Turn | None, alarm: float) -> PairFault | None:
     mine, theirs = _occupied(real.pair(a, b), made.pair(a, b))
     evidence, fitted = interaction(mine, theirs)
     statistic = float(evidence.statistic)
@@ -101,20 +90,14 @@ def _examined(
         turn = None
     if not turn and evidence.p >= alarm:
         return None
-    moved = moved_share(
-        (theirs - fitted) * (1 / real.rows + 1 / made.rows), mine + theirs, real.rows, made.rows
-    )
+    moved = moved_share((theirs - fitted) * (1 / real.rows + 1 / made.rows), mine + theirs, real.rows, made.rows)
     size = max(float(evidence.size), min(turn.statistic, statistic) if turn else 0)
-    telling = turn and (
-        turn.statistic > 0.4 * (statistic - evidence.freedom) or turn.gap > 4 * _FAINT_CORRELATION
-    )
+    telling = turn and (turn.statistic > 0.4 * (statistic - evidence.freedom) or turn.gap > 4 * _FAINT_CORRELATION)
     change = (turn and telling and turn.change) or _change(mine, theirs, fitted, statistic)
     # A relation that is gone, reversed or new changes a conclusion sooner than one that is only distorted.
     limit = SERIOUS_SHARE if change in ("changed", "combination") else SERIOUS_SHARE / 2
     serious = moved >= limit or (turn and turn.gap - turn.error >= _SERIOUS_CORRELATION)
-    return PairFault(
-        a, b, change, size, bool(serious), (turn.before, turn.after) if turn and telling else None
-    )
+    return PairFault(a, b, change, size, bool(serious), (turn.before, turn.after) if turn and telling else None)
 
 
 def _joint_evidence(real: Counts, made: Counts) -> Evidence:
@@ -130,9 +113,7 @@ def _joint_evidence(real: Counts, made: Counts) -> Evidence:
     return Evidence(2 * (terms - totals), np.maximum(freedom - 1, 1))
 
 
-def _rank_correlations(
-    schema: Schema, real: Counts, made: Counts
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _rank_correlations(schema: Schema, real: Counts, made: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each table's correlations of level ranks, and the standard error of their difference.
 
     Two-valued categories have ranks too. Missing values, and other categories, rank in the middle.
@@ -142,19 +123,14 @@ def _rank_correlations(
     def moment(counts: Counts, power: int) -> np.ndarray:
         scores = _rank_scores(schema, counts) ** power
         own = np.split(scores, counts.offsets[1:-1])
-        sums = per_pair(
-            counts, lambda a: (own[a] @ counts.strips[a] * scores[counts.offsets[a + 1] :])[None, None], 1
-        )
+        sums = per_pair(counts, lambda a: (own[a] @ counts.strips[a] * scores[counts.offsets[a + 1] :])[None, None], 1)
         return sums[0] / counts.rows
 
     variance = np.maximum(moment(pooled, 2) - moment(pooled, 1) ** 2, 0.25)
     # Two rare values make a correlation jump, which no normal error describes.
     rare = np.abs([_rank_scores(schema, counts) for counts in (real, made)]).max(axis=0)
     jumps = np.maximum.reduceat(rare, real.offsets[:-1])
-    error = (
-        np.sqrt(variance * (1 / real.rows + 1 / made.rows))
-        + np.outer(jumps, jumps) / min(real.rows, made.rows) / 2
-    )
+    error = np.sqrt(variance * (1 / real.rows + 1 / made.rows)) + np.outer(jumps, jumps) / min(real.rows, made.rows) / 2
     return moment(real, 1), moment(made, 1), error
 
 
@@ -164,9 +140,7 @@ def _rank_scores(schema: Schema, counts: Counts) -> np.ndarray:
         present = counts.column(j)[: len(column.levels) - column.has_missing]
         if column.ordered or len(present) == 2:
             ranks = np.where(present > 0, present.cumsum() - present / 2 - present.sum() / 2, 0)
-            scores[counts.offsets[j] :][: len(present)] = ranks / (
-                np.sqrt(present @ ranks**2 / counts.rows) or 1
-            )
+            scores[counts.offsets[j] :][: len(present)] = ranks / (np.sqrt(present @ ranks**2 / counts.rows) or 1)
     return scores
 
 

@@ -47,9 +47,7 @@ def hub_of(group: list[PairFault]) -> int | None:
 
 def group_size(group: list[PairFault]) -> float:
     # Pairs share rows and columns, so their evidence overlaps: each further pair counts for less.
-    return sum(
-        size / rank for rank, size in enumerate(sorted((fault.size for fault in group), reverse=True), 1)
-    )
+    return sum(size / rank for rank, size in enumerate(sorted((fault.size for fault in group), reverse=True), 1))
 
 
 def _grouped(faults: list[PairFault], spokes: int) -> list[list[PairFault]]:
@@ -84,9 +82,7 @@ def relation_finding(original: Table, synthetic: Table, group: list[PairFault]) 
     pair, example = f"{names[worst.a]} and {names[worst.b]}", _example(original, synthetic, worst)
     if hub is not None:
         partners = listing([names[j] for j in positions if j != hub])
-        message = (
-            f"The relations of {names[hub]} with {partners} are {_VERBS[change]}. Between {pair}, {example}."
-        )
+        message = f"The relations of {names[hub]} with {partners} are {_VERBS[change]}. Between {pair}, {example}."
     elif len(group) > 1:
         pairs = "over 300" if len(group) > 300 else len(group)  # no more than 400 are examined
         message = (
@@ -117,15 +113,12 @@ def _example(original: Table, synthetic: Table, fault: PairFault) -> str:
         if abs(real - made) >= 0.05:
             return f"the {name} is {made:+.2f} in the synthetic table and {real:+.2f} in the original"
     options = [
-        _conditional(original, synthetic, *order, fault.change)
-        for order in ((fault.a, fault.b), (fault.b, fault.a))
+        _conditional(original, synthetic, *order, fault.change) for order in ((fault.a, fault.b), (fault.b, fault.a))
     ]
     return max(options)[1]
 
 
-def _conditional(
-    original: Table, synthetic: Table, given: int, target: int, change: str
-) -> tuple[float, str]:
+def _conditional(original: Table, synthetic: Table, given: int, target: int, change: str) -> tuple[float, str]:
     """The clearest "where this, that" of a pair, and how clear it is."""
     columns = original.schema.columns
     starts, stops = spans_of(columns[given])
@@ -140,6 +133,4 @@ def _conditional(
         return -np.inf, "their joint distribution differs by more than chance"
     best = int(np.argmax(strength))
     clause, gap = sharpest(columns[target], real[best], made[best])
-    return strength[
-        best
-    ] * gap, f"where {Span(given, starts[best], stops[best]).text(columns[given])}, {clause}"
+    return strength[best] * gap, f"where {Span(given, starts[best], stops[best]).text(columns[given])}, {clause}"

@@ -41,17 +41,12 @@ class Rows:
         return [np.logical_and.reduce([span.holds(codes) for span in spans]) for codes in self.sides]
 
     def where(self, masks: list[np.ndarray]) -> "Rows":
-        return Rows(
-            self.schema,
-            *(codes.compress(mask, axis=1) for codes, mask in zip(self.sides, masks, strict=True)),
-        )
+        return Rows(self.schema, *(codes.compress(mask, axis=1) for codes, mask in zip(self.sides, masks, strict=True)))
 
     def levels(self, target: int, masks: list[np.ndarray]) -> list[np.ndarray]:
         """Each table's counts of one target, over the masked rows."""
         both = zip(self.sides, masks, strict=True)
-        return [
-            np.bincount(codes[target].compress(mask), minlength=self.sizes[target]) for codes, mask in both
-        ]
+        return [np.bincount(codes[target].compress(mask), minlength=self.sizes[target]) for codes, mask in both]
 
     def grids(self, target: int, masks: list[np.ndarray] | None = None) -> list[np.ndarray]:
         """Each table's counts with every column's levels down and the target's across."""
@@ -83,9 +78,7 @@ def _misfits(schema: Schema, pooled: Counts, codes: np.ndarray) -> np.ndarray:
     One inverse gives every column's model. It is fitted on both tables together, so it favours neither.
     """
     offsets, shares = pooled.offsets, pooled.levels / pooled.rows
-    covariance = np.hstack([pooled.against(j) for j in range(len(codes))]) / pooled.rows - np.outer(
-        shares, shares
-    )
+    covariance = np.hstack([pooled.against(j) for j in range(len(codes))]) / pooled.rows - np.outer(shares, shares)
     precision = np.linalg.inv(covariance + np.eye(len(shares)) * _RIDGE_ROWS / pooled.rows)
     maps = []
     for j, column in enumerate(schema.columns):

@@ -42,10 +42,7 @@ class Search:
         self.positions, self.starts, self.stops = positions[usable], starts[usable], stops[usable]
         # Every subgroup that could have been named counts as tested, whether or not the search reached it.
         conditions, targets = max(len(self.positions), 1), len(rows.sizes)
-        self.alarms = {
-            1: SUBGROUP_ALARM / conditions / targets,
-            2: SUBGROUP_ALARM / (conditions**2 / 2) / targets,
-        }
+        self.alarms = {1: SUBGROUP_ALARM / conditions / targets, 2: SUBGROUP_ALARM / (conditions**2 / 2) / targets}
 
     def leads(self) -> list[Lead]:
         """The subgroups that differ beyond chance, strongest first."""
@@ -55,13 +52,10 @@ class Search:
         cells = width * sum(codes.shape[1] for codes in self.rows.sides)
         followed = int(np.clip(_BUDGET / cells, *_LEADS))
         singles = _strongest(
-            [lead for target in range(len(self.rows.sizes)) for lead in self._singles(target, followed)],
-            followed,
+            [lead for target in range(len(self.rows.sizes)) for lead in self._singles(target, followed)], followed
         )
         pairs = (
-            _strongest([self._extended(lead.spans[0], lead.target) for lead in singles], followed)
-            if width > 2
-            else []
+            _strongest([self._extended(lead.spans[0], lead.target) for lead in singles], followed) if width > 2 else []
         )
         # The first condition was chosen without the second, so it is chosen again given that.
         for _ in range(2 if pairs else 0):
@@ -89,9 +83,7 @@ class Search:
 
     def _singles(self, target: int, most: int) -> list[Lead]:
         width = self.rows.width
-        grids = (
-            [counts.against(target) for counts in self.counts] if target < width else self.rows.grids(target)
-        )
+        grids = [counts.against(target) for counts in self.counts] if target < width else self.rows.grids(target)
         evidence, sizes, real_rows = self._scores(grids, target, (target % width,))
         leads: list[Lead] = []
         taken: set[int] = set()
@@ -100,9 +92,7 @@ class Search:
             # Overlapping ranges of one column say the same thing.
             if position not in taken and len(leads) < most / 3:
                 small = real_rows[i] <= LARGEST_SUBGROUP[1] * grids[0].sum() / width
-                leads.append(
-                    Lead((self._span(i),), target, float(sizes[i]), float(evidence[i].p) if small else 1.0)
-                )
+                leads.append(Lead((self._span(i),), target, float(sizes[i]), float(evidence[i].p) if small else 1.0))
                 taken |= {position} if self.schema.columns[position].ordered else set()
         return leads
 
@@ -111,9 +101,7 @@ class Search:
         evidence, sizes, real_rows = self._scores(grids, target, (target % self.rows.width, first.position))
         sizes[real_rows > LARGEST_SUBGROUP[2] * self.rows.sides[0].shape[1]] = 0
         i = int(np.argmax(sizes))
-        return Lead(
-            (first, self._span(i)), target, float(sizes[i]), float(evidence[i].p) if sizes[i] else 1.0
-        )
+        return Lead((first, self._span(i)), target, float(sizes[i]), float(evidence[i].p) if sizes[i] else 1.0)
 
 
 def _strongest(leads: list[Lead], most: int) -> list[Lead]:

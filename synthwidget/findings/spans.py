@@ -42,11 +42,7 @@ class Span:
             low = None if low is None else tidy(low + column.rounding / 2)
             high = None if high is None else tidy(high + column.step - column.rounding / 2)
         low, high = (
-            end.removesuffix(" 00:00:00")
-            if isinstance(end, str)
-            else None
-            if end is None
-            else number_text(end)
+            end.removesuffix(" 00:00:00") if isinstance(end, str) else None if end is None else number_text(end)
             for end in (low, high)
         )
         is_date, unit = column.kind == "datetime", f" {column.unit}" if column.unit else ""
@@ -94,6 +90,4 @@ def sharpest(
     # Of a span and its complement, name the rarer, then the narrower.
     best = np.lexsort((stops - starts, mine / real_rows > 0.5, -np.round(strength, 6)))[0]
     shares = theirs[best] / made_rows, mine[best] / real_rows
-    return f"{Span(0, starts[best], stops[best]).text(column)} {contrast(*shares)}", float(
-        abs(shares[0] - shares[1])
-    )
+    return f"{Span(0, starts[best], stops[best]).text(column)} {contrast(*shares)}", float(abs(shares[0] - shares[1]))

@@ -78,16 +78,11 @@ def _concentrated(rows: Rows, lead: Lead) -> bool:
     for span in lead.spans:
         cells = rows.schema.sizes[span.position] * size
         real, made = (
-            np.bincount((codes[span.position] * size + codes[lead.target])[~mask], minlength=cells).reshape(
-                -1, size
-            )
+            np.bincount((codes[span.position] * size + codes[lead.target])[~mask], minlength=cells).reshape(-1, size)
             for codes, mask in zip(rows.sides, masks, strict=True)
         )
         outside = homogeneity(real, made).summed()
-        if (
-            outside.p < _ALSO_WRONG
-            and outside.size / max(1 - share, 1e-9) * _CONCENTRATION > lead.size / share
-        ):
+        if outside.p < _ALSO_WRONG and outside.size / max(1 - share, 1e-9) * _CONCENTRATION > lead.size / share:
             return False
     return True
 
@@ -101,27 +96,20 @@ def _widened(search: Search, rows: Rows, lead: Lead) -> Lead:
         rest = [mine & ~theirs for mine, theirs in zip(outer, inner, strict=True)]
         if search.is_real(wider) and outer[0].mean() <= LARGEST_SUBGROUP[1] and _concentrated(rows, wider):
             p = min(
-                rows.evidence(target, rest).p
-                for target in range(lead.target % rows.width, len(rows.sizes), rows.width)
+                rows.evidence(target, rest).p for target in range(lead.target % rows.width, len(rows.sizes), rows.width)
             )
             # The fewer rows a condition keeps out, the less they can show, and the less is lost by dropping it.
-            doubt = 10 ** np.interp(
-                inner[0].sum() / outer[0].sum(), [0.2, 0.55, 0.7, 0.88], [-4, -1.8, -1.4, 0.01]
-            )
+            doubt = 10 ** np.interp(inner[0].sum() / outer[0].sum(), [0.2, 0.55, 0.7, 0.88], [-4, -1.8, -1.4, 0.01])
             options += [wider] if p < doubt else []
     return max(options, key=lambda wider: wider.size, default=lead)
 
 
-def subgroup_findings(
-    original: Table, synthetic: Table, rows: Rows, groups: list[list[Lead]]
-) -> list[Finding]:
+def subgroup_findings(original: Table, synthetic: Table, rows: Rows, groups: list[list[Lead]]) -> list[Finding]:
     """The chosen subgroups in words, with shares of levels from all rows and shares of misfits from the samples."""
     if not groups:
         return []
     schema = original.schema
-    count = partial(
-        _level_counts, schema, [(group[0].spans, group[0].target % rows.width) for group in groups]
-    )
+    count = partial(_level_counts, schema, [(group[0].spans, group[0].target % rows.width) for group in groups])
     findings = []
     for group, real, made in zip(
         groups, *(table.reduce(count, add_each) for table in (original, synthetic)), strict=True
@@ -131,9 +119,7 @@ def subgroup_findings(
         if lead.target < rows.width:
             kind, (clause, gap) = "subgroup", sharpest(schema.columns[lead.target], real, made)
             clause += (
-                f". {listing(names[1:])} {'differs' if len(names) == 2 else 'differ'} there too"
-                if names[1:]
-                else ""
+                f". {listing(names[1:])} {'differs' if len(names) == 2 else 'differ'} there too" if names[1:] else ""
             )
         else:
             kind, (clause, gap, partners) = "relation in subgroup", _misfit_clause(rows, lead)
@@ -142,9 +128,7 @@ def subgroup_findings(
         message = f"Where {conditions} ({counted(real.sum(), 'row')}), {clause}."
         error = np.sqrt(0.25 / max(real.sum(), 1) + 0.25 / max(made.sum(), 1))
         serious = real.sum() >= _SERIOUS_SHARE * original.rows and gap - error >= _SERIOUS_GAP
-        where = FrozenDict(
-            {schema.names[span.position]: span.where(schema.columns[span.position]) for span in spans}
-        )
+        where = FrozenDict({schema.names[span.position]: span.where(schema.columns[span.position]) for span in spans})
         size = max(*(each.size for each in group), float(homogeneity(real, made).size))
         findings.append(Finding(kind, tuple(names), message, size, bool(serious), where))
     return findings
@@ -153,9 +137,7 @@ def subgroup_findings(
 def _misfit_clause(rows: Rows, lead: Lead) -> tuple[str, float, list[Hashable]]:
     """The misfit in words, the gap in shares that it names, and the column with which it shows most."""
     masks, j, names = rows.inside(lead.spans), lead.target % rows.width, rows.schema.names
-    real, made = (
-        counts[ODD_GRADE:].sum() / max(counts.sum(), 1) for counts in rows.levels(lead.target, masks)
-    )
+    real, made = (counts[ODD_GRADE:].sum() / max(counts.sum(), 1) for counts in rows.levels(lead.target, masks))
     by_level = homogeneity(*rows.grids(j, masks))
     excess = np.add.reduceat(
         by_level.statistic - by_level.freedom * (by_level.statistic > 0), rows.counts[0].offsets[:-1]
@@ -169,9 +151,7 @@ def _misfit_clause(rows: Rows, lead: Lead) -> tuple[str, float, list[Hashable]]:
     return clause, abs(made - real), [partner]
 
 
-def _level_counts(
-    schema: Schema, asked: list[tuple[tuple[Span, ...], int]], chunk: Chunk
-) -> tuple[np.ndarray, ...]:
+def _level_counts(schema: Schema, asked: list[tuple[tuple[Span, ...], int]], chunk: Chunk) -> tuple[np.ndarray, ...]:
     masks = [np.logical_and.reduce([span.holds(chunk.codes) for span in spans]) for spans, _ in asked]
     return tuple(
         np.bincount(chunk.codes[target][mask], minlength=schema.sizes[target])

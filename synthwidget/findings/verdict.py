@@ -50,9 +50,7 @@ class Verdict(Result):
         if not likeness:
             return f"{'Fidelity was' if self.copying == 'none found' else 'Fidelity and copying were'} not assessed. {self.reason}"
         copying = (
-            "no copying was found."
-            if self.copying == "none found"
-            else f"copying was not assessed. {self.reason}"
+            "no copying was found." if self.copying == "none found" else f"copying was not assessed. {self.reason}"
         )
         return f"The synthetic table {likeness}; {copying}"
 
@@ -65,7 +63,9 @@ def column_mismatches(
 ) -> list[Finding]:
     findings = []
     if lacking:
-        message = f"{listing(lacking, 6)} {'is' if len(lacking) == 1 else 'are'} missing from the synthetic table's columns."
+        message = (
+            f"{listing(lacking, 6)} {'is' if len(lacking) == 1 else 'are'} missing from the synthetic table's columns."
+        )
         findings.append(Finding("missing column", tuple(lacking), message, np.inf, serious=True))
     if blank:
         message = f"Every synthetic value of {listing(blank, 6)} is missing."
@@ -76,9 +76,7 @@ def column_mismatches(
     return findings
 
 
-def all_findings(
-    differences: Sequence[Finding], similarity: Similarity, detection: Detection
-) -> list[Finding]:
+def all_findings(differences: Sequence[Finding], similarity: Similarity, detection: Detection) -> list[Finding]:
     """Copying first, then the differences, and the detector's word if it saw more than they account for."""
     findings = list(differences)
     z = (detection.auc - 0.5) / detection.error
@@ -109,19 +107,13 @@ def _copies(similarity: Similarity) -> list[Finding]:
             for each in reused[:3]
         )
         findings.append(
-            Finding(
-                "reused identifiers", tuple(each.column for each in reused), message, np.inf, serious=True
-            )
+            Finding("reused identifiers", tuple(each.column for each in reused), message, np.inf, serious=True)
         )
     return findings
 
 
 def verdict(
-    findings: Sequence[Finding],
-    rows: tuple[int, int],
-    fidelity: Fidelity,
-    similarity: Similarity,
-    failed: str | None,
+    findings: Sequence[Finding], rows: tuple[int, int], fidelity: Fidelity, similarity: Similarity, failed: str | None
 ) -> Verdict:
     """`failed` is the reason, if the search for differences could not be run."""
     faults = [finding for finding in findings if finding.kind not in COPYING]
@@ -131,9 +123,7 @@ def verdict(
     # A few rows can show that a table is poor, but never that it is good.
     unsure = None if poor else failed or fidelity.reason or too_few(*rows, FEWEST_ROWS)
     copied = len(faults) < len(findings)
-    unchecked = (
-        None if copied or similarity.rows_copied is not None else similarity.copy_reason or similarity.reason
-    )
+    unchecked = None if copied or similarity.rows_copied is not None else similarity.copy_reason or similarity.reason
     return Verdict(
         fidelity="poor" if poor else "not assessed" if unsure else "close" if faults else "indistinguishable",
         copying="found" if copied else "not assessed" if unchecked else "none found",

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 def percent(share: float, digits: int = 0) -> str:
     """A share with enough digits that a little is not written as none, nor most as all."""
     while (
-        0 < share < 1
-        and digits < 4
-        and min(share * (0.1 if digits == 0 else 1), 1 - share) * 10 ** (digits + 2) < 0.95
+        0 < share < 1 and digits < 4 and min(share * (0.1 if digits == 0 else 1), 1 - share) * 10 ** (digits + 2) < 0.95
     ):
         digits += 1
     return f"{share:.{digits}%}" if 0 < share < 1 else f"{share:.0%}"

@@ -30,9 +30,7 @@ def dependence(table: Table) -> np.ndarray:
 
 
 def counted_dependence(counts: Counts) -> np.ndarray:
-    sums = per_pair(counts, lambda a: js_terms(counts.strips[a] / counts.rows, _product(counts, a))[None], 1)[
-        0
-    ]
+    sums = per_pair(counts, lambda a: js_terms(counts.strips[a] / counts.rows, _product(counts, a))[None], 1)[0]
     shares = counts.levels / counts.rows
     # A column against itself: its own cells, then the empty cells off the diagonal.
     itself = js_terms(shares, shares**2) + shares * (1 - shares) / 2
@@ -59,11 +57,7 @@ def accuracy(original: Table, synthetic: Table) -> Accuracy:
     expected = spread * np.sqrt(2 / np.pi) * np.exp(-((offset / spread) ** 2) / 2)
     expected += offset * special.erf(offset / spread / np.sqrt(2))
     gaps = np.abs(offset[pairs, None] + spread[pairs, None] * _NORMAL_POINTS)
-    limit = (
-        offset
-        - spread * special.ndtri(FALSE_ALARM / 2 / pairs.sum())
-        + 2 / min(original.rows, synthetic.rows)
-    )
+    limit = offset - spread * special.ndtri(FALSE_ALARM / 2 / pairs.sum()) + 2 / min(original.rows, synthetic.rows)
     off_diagonal = ~np.eye(len(free), dtype=bool)
     return Accuracy(
         matrix=square(schema, 1 - gap, free),
@@ -111,8 +105,8 @@ def _chance_layers(pooled: Counts, a: int, sizes: tuple[int, int]) -> np.ndarray
     starts, widths = pooled.starts(a), pooled.sizes[a + 1 :]
     by_product = np.log2(product / middle + 1e-300) / 2
     slope = np.log2(joint / middle + 1e-300) / 2 + (pooled.column(a) / rows) @ by_product
-    slope += np.add.reduceat(
-        by_product * (pooled.levels[pooled.offsets[a + 1] :] / rows), starts, axis=1
-    ).repeat(widths, 1)
+    slope += np.add.reduceat(by_product * (pooled.levels[pooled.offsets[a + 1] :] / rows), starts, axis=1).repeat(
+        widths, 1
+    )
     slope -= np.add.reduceat((joint * slope).sum(axis=0), starts).repeat(widths)
     return np.array([js_terms(joint, product), *means, joint * slope**2, np.minimum(product * rows, 1)])

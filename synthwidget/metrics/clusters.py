@@ -57,9 +57,7 @@ def clusters(original: Table, synthetic: Table, seed: int) -> Clusters:
     both = Chunk.concatenate([real, made])
     design = _design(both, schema)
     fits = _fits(design, min(_MOST_CLUSTERS, len(np.unique(both.hashes())), len(both) // 3), seed)
-    inertia = pd.Series(
-        [fit.inertia_ for fit in fits], index=pd.RangeIndex(1, len(fits) + 1, name="k"), dtype=float
-    )
+    inertia = pd.Series([fit.inertia_ for fit in fits], index=pd.RangeIndex(1, len(fits) + 1, name="k"), dtype=float)
     centres = fits[elbow(inertia.to_numpy()) - 1].cluster_centers_
 
     rows = np.array([table.reduce(partial(_sizes, schema, centres)) for table in (original, synthetic)])
@@ -89,9 +87,7 @@ def clusters(original: Table, synthetic: Table, seed: int) -> Clusters:
         expected=_expected(rows, seed),
         inertia=inertia,
         points=pd.DataFrame({"x": x, "y": y, "cluster": members + 1, "table": tables}),
-        note=f"The centres come from {len(both):,} rows drawn at random; every row is counted."
-        if sampled
-        else None,
+        note=f"The centres come from {len(both):,} rows drawn at random; every row is counted." if sampled else None,
     )
 
 
@@ -133,10 +129,7 @@ def _fits(design: Any, most: int, seed: int) -> list[Any]:
     with one_core(), warnings.catch_warnings():
         # Rows that differ only beyond the clipping are one point, and leave a cluster empty; it is dropped later.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return [
-            KMeans(k, n_init=1, max_iter=40, random_state=seed % 2**32).fit(points)
-            for k in range(1, most + 1)
-        ]
+        return [KMeans(k, n_init=1, max_iter=40, random_state=seed % 2**32).fit(points) for k in range(1, most + 1)]
 
 
 def _nearest(design: Any, centres: np.ndarray) -> np.ndarray:
@@ -171,26 +164,18 @@ def _flattened(design: Any, centres: np.ndarray) -> np.ndarray:
 def _description(both: Chunk, inside: np.ndarray, schema: Schema) -> str:
     """The two or three things that most set a cluster apart, in words that are safe to share."""
     marks = []
-    for column, values, codes in (
-        zip(schema.columns, both.values, both.codes, strict=True) if inside.any() else ()
-    ):
+    for column, values, codes in zip(schema.columns, both.values, both.codes, strict=True) if inside.any() else ():
         size = len(column.levels)
         share = np.bincount(codes[inside], minlength=size) / inside.sum()
         lift = share - np.bincount(codes, minlength=size) / len(codes)
         for i, level in enumerate(column.levels):
             if (level.role == "missing" or not column.ordered) and share[i] > 0.5:
                 marks.append(
-                    (
-                        2.5 * lift[i],
-                        f"{column.name} is {'missing' if level.role == 'missing' else level.public}",
-                    )
+                    (2.5 * lift[i], f"{column.name} is {'missing' if level.role == 'missing' else level.public}")
                 )
         if column.ordered and not np.isnan(values[inside]).all():
             scaled = _scaled(values, column)
             shift = np.nanmean(scaled[inside]) - np.nanmean(scaled)
             words = ("early", "late") if column.kind == "datetime" else ("low", "high")
             marks.append((abs(shift), f"{words[int(shift > 0)]} {column.name}"))
-    return (
-        ", ".join(words for strength, words in sorted(marks, reverse=True)[:3] if strength > 0.3)
-        or "typical rows"
-    )
+    return ", ".join(words for strength, words in sorted(marks, reverse=True)[:3] if strength > 0.3) or "typical rows"

@@ -61,10 +61,7 @@ class Look:
         fair = made.rows / made.clumping / (made.rows / made.clumping + real.rows / real.clumping)
         mine, theirs = made.hits / made.clumping, real.hits / real.clumping
         return (
-            float(
-                special.betainc(mine, theirs + 1, fair)
-                + (special.betainc(mine + 1, theirs, fair) if theirs else 0)
-            )
+            float(special.betainc(mine, theirs + 1, fair) + (special.betainc(mine + 1, theirs, fair) if theirs else 0))
             / 2
         )
 
@@ -79,9 +76,7 @@ class Look:
         variance = sum(
             (rate.hits + 1) * rate.clumping / max(rate.rows, 1) ** 2 for rate in (self.synthetic, self.honest)
         )
-        return self.excess - 3 * float(np.sqrt(variance)) * (1 - self.excess) / max(
-            1 - self.honest.share, 1e-12
-        )
+        return self.excess - 3 * float(np.sqrt(variance)) * (1 - self.excess) / max(1 - self.honest.share, 1e-12)
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,9 +48,7 @@ def pearson(table: Table) -> np.ndarray:
     with np.errstate(all="ignore"):
         spread = moments.squares - moments.sums**2 / moments.rows
         spread = np.sqrt(np.where(spread > 1e-12 * moments.squares, spread, np.nan))
-        return ((moments.products - moments.sums * moments.sums.T / moments.rows) / (spread * spread.T)).clip(
-            -1, 1
-        )
+        return ((moments.products - moments.sums * moments.sums.T / moments.rows) / (spread * spread.T)).clip(-1, 1)
 
 
 def correlation(original: Table, synthetic: Table) -> Correlation:
@@ -94,13 +92,7 @@ def _standard_errors(original: Table, synthetic: Table) -> np.ndarray:
     z /= np.sqrt((z * z).sum(axis=1, keepdims=True) / counts) + 1e-300
     squares, both = z * z, np.maximum(present @ present.T, 1)
     r = (z @ z.T / both).clip(-1, 1)
-    m22, m31, m40 = (
-        squares @ squares.T / both,
-        (squares * z) @ z.T / both,
-        (squares * squares) @ present.T / both,
-    )
+    m22, m31, m40 = (squares @ squares.T / both, (squares * z) @ z.T / both, (squares * squares) @ present.T / both)
     variance = m22 * (1 + r**2 / 2) - r * (m31 + m31.T) + r**2 * (m40 + m40.T) / 4
     variance = np.maximum(variance, (1 - r**2) ** 2)
-    return np.sqrt(
-        variance * sum(1 / np.maximum(table.moments.rows - 1, 1) for table in (original, synthetic))
-    )
+    return np.sqrt(variance * sum(1 / np.maximum(table.moments.rows - 1, 1) for table in (original, synthetic)))

@@ -56,9 +56,7 @@ def detection(original: Table, synthetic: Table, seed: int) -> Detection:
     random = np.random.default_rng([seed, 11])
     folds = _folds(both, random)
     usable = [
-        k
-        for k in range(_FOLDS)
-        if all(0 < is_made[side].mean() < 1 for side in (folds == k, folds != k) if side.any())
+        k for k in range(_FOLDS) if all(0 < is_made[side].mean() < 1 for side in (folds == k, folds != k) if side.any())
     ]
     tests = [folds == k for k in usable if 0 < (folds == k).sum() < len(both)][
         : 1 if len(both) >= _ONE_FOLD_ROWS else None
@@ -68,10 +66,7 @@ def detection(original: Table, synthetic: Table, seed: int) -> Detection:
 
     with one_core():
         models = [_fitted(features[~test], is_made[~test], seed) for test in tests]
-        aucs = [
-            _auc(model.decision_function(features[t]), is_made[t])
-            for model, t in zip(models, tests, strict=True)
-        ]
+        aucs = [_auc(model.decision_function(features[t]), is_made[t]) for model, t in zip(models, tests, strict=True)]
         shown = random.permutation(np.flatnonzero(tests[0]))[:_SHUFFLED_ROWS]
         drops = _drops(models[0], features[shown], is_made[shown], random)
     variances = [(test.sum() + 1) / (12 * is_made[test].sum() * (~is_made[test]).sum()) for test in tests]

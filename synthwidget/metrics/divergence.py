@@ -38,9 +38,7 @@ class Chance:
         small, large = sorted((original, synthetic))
         rows = small + large
         top = min(rows - 1, _EXPECTED_LIMIT * rows // small)
-        pooled = np.unique(np.r_[np.arange(min(top, 64) + 1), np.geomspace(min(top, 64), top, 24).round()])[
-            :, None
-        ]
+        pooled = np.unique(np.r_[np.arange(min(top, 64) + 1), np.geomspace(min(top, 64), top, 24).round()])[:, None]
         mine = np.arange(min(small, _SUPPORT) + 1)
         theirs = pooled - mine
         possible = (theirs >= 0) & (theirs <= large)
@@ -50,15 +48,11 @@ class Chance:
         terms = js_terms(mine / small, theirs / large)
         mean = (weights * terms).sum(axis=1, keepdims=True)
         variance = (weights * (terms - mean) ** 2).sum(axis=1, keepdims=True)
-        covariance = (weights * (terms - mean) * mine).sum(axis=1, keepdims=True) / np.sqrt(
-            small * large / rows
-        )
+        covariance = (weights * (terms - mean) * mine).sum(axis=1, keepdims=True) / np.sqrt(small * large / rows)
         # Divided by the share of rows outside the cell, all three level off, so the last entry serves above it.
         rest = 1 - pooled / rows
         known = (mean / rest, variance / rest**2, covariance / rest)
-        return cls(
-            rows, np.array([np.interp(np.arange(top + 1), pooled[:, 0], each[:, 0]) for each in known])
-        )
+        return cls(rows, np.array([np.interp(np.arange(top + 1), pooled[:, 0], each[:, 0]) for each in known]))
 
     def cell_moments(self, pooled: np.ndarray) -> np.ndarray:
         """Three arrays shaped like `pooled`, to be summed over the cells of a table and given to `gamma`."""

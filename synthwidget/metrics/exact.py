@@ -41,9 +41,7 @@ def matches(table: Table, original: Table) -> Matches:
     # In blocks that keep equal rows together, so that the work needs little memory beside the hashes.
     for block in np.split(hashes, np.searchsorted(hashes, hashes[_BLOCK::_BLOCK])):
         distinct = Tally.of_sorted(block)
-        equals = (
-            np.searchsorted(known, distinct.values, "right") - np.searchsorted(known, distinct.values) - own
-        )
+        equals = np.searchsorted(known, distinct.values, "right") - np.searchsorted(known, distinct.values) - own
         rows += np.bincount(equals.clip(max=2), distinct.counts, 3)
         squares += np.bincount(equals.clip(max=2), distinct.counts.astype(float) ** 2, 3)
 

@@ -13,9 +13,7 @@ def rank_marks(chunk: Chunk, schema: Schema) -> list[np.ndarray]:
     marks = []
     for column, values in zip(schema.columns, chunk.values, strict=True):
         present = np.sort(values[~np.isnan(values)]) if column.ordered else np.empty(0)
-        marks.append(
-            np.unique(present[np.linspace(0, len(present) - 1, min(_STEPS, len(present))).astype(int)])
-        )
+        marks.append(np.unique(present[np.linspace(0, len(present) - 1, min(_STEPS, len(present))).astype(int)]))
     return marks
 
 

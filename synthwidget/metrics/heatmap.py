@@ -39,9 +39,7 @@ def free_columns(original: Table, synthetic: Table) -> np.ndarray:
     schema = original.schema
     if original.whole is original:
         return np.ones(len(schema.columns), dtype=bool)
-    occupied = np.add.reduceat(
-        original.counts.levels + synthetic.counts.levels > 0, original.counts.offsets[:-1]
-    )
+    occupied = np.add.reduceat(original.counts.levels + synthetic.counts.levels > 0, original.counts.offsets[:-1])
     return (occupied > 1) | (schema.sizes == 1)
 
 
@@ -54,9 +52,7 @@ def per_pair(counts: Counts, cells: Callable[[int], np.ndarray], layers: int) ->
     sums = np.zeros((layers, width, width))
 
     def fill(a: int) -> None:
-        sums[:, a, a + 1 :] = sums[:, a + 1 :, a] = np.add.reduceat(
-            cells(a).sum(axis=1), counts.starts(a), axis=1
-        )
+        sums[:, a, a + 1 :] = sums[:, a + 1 :, a] = np.add.reduceat(cells(a).sum(axis=1), counts.starts(a), axis=1)
 
     in_threads(fill, range(width - 1), worth_it=width > 60)
     return sums

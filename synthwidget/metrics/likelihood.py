@@ -95,9 +95,7 @@ def _fit_halves(original: Table, seed: int) -> _Halves:
 
 
 def likelihood(schema: Schema, original: Table, synthetic: Table, seed: int) -> Likelihood:
-    if reason := too_few(original.rows, synthetic.rows, 1) or too_few(
-        original.whole.rows, FEWEST_ROWS, FEWEST_ROWS
-    ):
+    if reason := too_few(original.rows, synthetic.rows, 1) or too_few(original.whole.rows, FEWEST_ROWS, FEWEST_ROWS):
         return Likelihood(reason=reason)
     halves = original.whole.memo(("likelihood model", seed), partial(_fit_halves, original.whole, seed))
     real, real_scores = original.memo(("likelihood", seed), partial(halves.score, original, own=True))

@@ -49,9 +49,7 @@ def _coordinate(values: np.ndarray, column: Column) -> np.ndarray:
 def find_neighbours(table: Table, asked: Chunk, own: bool = False) -> Neighbours:
     """Search every row of a table. With `own`, the asked rows are from it, and none may match itself."""
     skip = asked.positions.astype(np.int64) if own else np.full(len(asked), -1, dtype=np.int64)
-    search = partial(
-        _search, table.schema, coordinates(asked, table.schema), skip, len(table.parts.pieces) == 1
-    )
+    search = partial(_search, table.schema, coordinates(asked, table.schema), skip, len(table.parts.pieces) == 1)
     found = table.reduce(search, _merge)
     assert found is not None
     return found
@@ -61,9 +59,7 @@ def _merge(first: Neighbours | None, second: Neighbours | None) -> Neighbours | 
     return first + second if first and second else first or second
 
 
-def _search(
-    schema: Schema, queries: np.ndarray, skip: np.ndarray, alone: bool, chunk: Chunk
-) -> Neighbours | None:
+def _search(schema: Schema, queries: np.ndarray, skip: np.ndarray, alone: bool, chunk: Chunk) -> Neighbours | None:
     from synthwidget.metrics.search import Index  # numba takes a while to load
 
     if not len(chunk):

@@ -66,7 +66,6 @@ def sampled(used: tuple[int, int], rows: tuple[int, int]) -> str | None:
     if used[0] >= rows[0] and used[1] >= rows[1]:
         return None
     real, made = (
-        f"{some:,} of {every:,}" if some < every else f"all {every:,}"
-        for some, every in zip(used, rows, strict=True)
+        f"{some:,} of {every:,}" if some < every else f"all {every:,}" for some, every in zip(used, rows, strict=True)
     )
     return f"Uses {real} original rows and {made} synthetic rows, drawn at random."

@@ -33,8 +33,7 @@ def identifier_reuse(original: Table, synthetic: Table) -> tuple[Reuse, ...]:
 
 def _reuse(original: Table, synthetic: Table, j: int, name: Hashable) -> Reuse:
     real, made = (
-        _folded(table.sample(_SAMPLE).identifiers[j]).drop_null().to_pylist()
-        for table in (original, synthetic)
+        _folded(table.sample(_SAMPLE).identifiers[j]).drop_null().to_pylist() for table in (original, synthetic)
     )
     asked = pa.array([*real, *made, *_successors(made, real)], pa.large_string()).dictionary_encode()
     places = asked.indices.to_numpy()
@@ -57,9 +56,7 @@ def _successors(texts: list[str], real: list[str]) -> list[str]:
     numbers = [int(match[2]) for match in map(_NUMBERED.fullmatch, real[:1000]) if match]
     step = math.gcd(*(number - numbers[0] for number in numbers)) or 1
     return [
-        match[1] + str(int(match[2]) + step).zfill(len(match[2]))
-        for match in map(_NUMBERED.fullmatch, texts)
-        if match
+        match[1] + str(int(match[2]) + step).zfill(len(match[2])) for match in map(_NUMBERED.fullmatch, texts) if match
     ]
 
 

@@ -52,9 +52,7 @@ def _search(
         for column in range(columns):
             value = queries[q, column]
             for block in range(count):
-                bounds[block] += min(
-                    max(max(lows[column, block] - value, value - highs[column, block]), zero), one
-                )
+                bounds[block] += min(max(max(lows[column, block] - value, value - highs[column, block]), zero), one)
         home = 0
         for block in range(count):
             if bounds[block] < bounds[home]:

@@ -73,11 +73,7 @@ class Similarity(Result):
         """
         if not isinstance(n, int | np.integer) or n < 0:
             raise InputError(f"The number of pairs must be a whole number from 0 up, not {n!r}.")
-        return (
-            self._pairs(n)
-            if self._pairs
-            else pd.DataFrame(columns=["similarity", "synthetic_row", "original_row"])
-        )
+        return self._pairs(n) if self._pairs else pd.DataFrame(columns=["similarity", "synthetic_row", "original_row"])
 
     def summary(self) -> str:
         copied = {True: f"about {self.copied_share:.1%} of rows copied", False: "no sign of copied rows"}
@@ -161,8 +157,6 @@ def _closest_pairs(schema: Schema, made: Nearness, n: int) -> pd.DataFrame:
     columns = {("similarity", ""): 1 - made.distance[rows]}
     columns |= {(f"{side}_row", ""): chunk.positions for side, chunk in sides.items()}
     columns |= {
-        (side, name): cells.array
-        for side, chunk in sides.items()
-        for name, cells in chunk.frame(schema).items()
+        (side, name): cells.array for side, chunk in sides.items() for name, cells in chunk.frame(schema).items()
     }
     return pd.DataFrame(columns)

@@ -15,16 +15,7 @@ from synthwidget.tables import Chunk, Table
 from synthwidget.tables.schema import FEWEST_ROWS
 from synthwidget.threads import in_threads
 
-TABLE_COLUMNS = (
-    "target",
-    "task",
-    "metric",
-    "baseline",
-    "original",
-    "synthetic",
-    "trained_on_synthetic",
-    "reason",
-)
+TABLE_COLUMNS = ("target", "task", "metric", "baseline", "original", "synthetic", "trained_on_synthetic", "reason")
 _CANDIDATE_COLUMNS = ("target", "task", "metric", "baseline", "score", "skill", "withheld", "reason")
 _TRAINING_ROWS, _TEST_ROWS, _TREES = 8000, 5000, 24
 # Every column is tried, so the first round is smaller.
@@ -128,9 +119,7 @@ class _Study:
         target, line = self.targets[position], self.heading(position)
         if isinstance(target, str):
             return line | {"withheld": (), "steady": False}
-        score = self.score(
-            target, self.model(target, self.training.head(_TRIAL_ROWS), _TRIAL_TREES), self.test
-        )
+        score = self.score(target, self.model(target, self.training.head(_TRIAL_ROWS), _TRIAL_TREES), self.test)
         sizes = np.unique(self.problem(target, self.test)[1], return_counts=True)[1]
         return line | {
             "score": score,
@@ -151,41 +140,27 @@ class _Study:
         scores = {
             "original": self.score(target, model, self.test),
             "synthetic": self.score(target, model, made.head(_TEST_ROWS)),
-            "trained_on_synthetic": self.score(
-                target, self.model(target, made.head(size), _TREES), self.test
-            ),
+            "trained_on_synthetic": self.score(target, self.model(target, made.head(size), _TREES), self.test),
         }
         short = (
-            "original"
-            if np.isnan(scores["original"])
-            else "synthetic"
-            if np.isnan([*scores.values()]).any()
-            else None
+            "original" if np.isnan(scores["original"]) else "synthetic" if np.isnan([*scores.values()]).any() else None
         )
         return line | scores | {"reason": short and f"Too few {short} rows have varied values in it."}
 
 
-def utility(
-    original: Table, synthetic: Table, holdout: Table | None, asked: tuple[int, ...], seed: int
-) -> Utility:
+def utility(original: Table, synthetic: Table, holdout: Table | None, asked: tuple[int, ...], seed: int) -> Utility:
     if reason := too_few(original.rows, synthetic.rows, FEWEST_ROWS):
         return Utility(reason=reason)
     study = original.memo("utility study", lambda: _Study(original, holdout, seed))
     # On a small table the time goes on Python's own work, for which threads only queue.
     threaded = len(study.training.chunk) > 1000
-    lines = original.memo(
-        "candidates", lambda: in_threads(study.candidate, range(len(study.targets)), threaded)
-    )
-    candidates = _frame(lines, (*_CANDIDATE_COLUMNS, "steady")).sort_values(
-        "skill", ascending=False, kind="stable"
-    )
+    lines = original.memo("candidates", lambda: in_threads(study.candidate, range(len(study.targets)), threaded))
+    candidates = _frame(lines, (*_CANDIDATE_COLUMNS, "steady")).sort_values("skill", ascending=False, kind="stable")
     ranked = candidates.dropna(subset="skill").sort_values("steady", ascending=False, kind="stable")
     best = ranked.drop_duplicates("task").sort_values("task").index.tolist()
     candidates = candidates.drop(columns="steady").reset_index(drop=True)
     if not best and not asked:
-        return Utility(
-            candidates=candidates, reason="No column can be predicted from the others in these rows."
-        )
+        return Utility(candidates=candidates, reason="No column can be predicted from the others in these rows.")
 
     made = study.rows(synthetic.sample(_TRAINING_ROWS))
 
@@ -216,8 +191,4 @@ def _retained(table: pd.DataFrame) -> float:
     room = 1 - table["baseline"]
     real, made = ((table[side] - table["baseline"]) / room for side in ("original", "trained_on_synthetic"))
     learnable = real > 0.05
-    return (
-        float(made[learnable].fillna(0).clip(lower=0).sum() / real[learnable].sum())
-        if learnable.any()
-        else np.nan
-    )
+    return float(made[learnable].fillna(0).clip(lower=0).sum() / real[learnable].sum()) if learnable.any() else np.nan

@@ -59,17 +59,11 @@ class Alphabet:
     def runs(self) -> list[slice]:
         """The symbols of each family of bins."""
         starts = np.searchsorted(self.family, np.arange(1, len(self.families) + 2))
-        return [
-            slice(*starts[i : i + 2])
-            for i, each in enumerate(self.families)
-            if each.binned and len(each.low) > 2
-        ]
+        return [slice(*starts[i : i + 2]) for i, each in enumerate(self.families) if each.binned and len(each.low) > 2]
 
     def offsets(self, values: np.ndarray) -> np.ndarray:
         """Families x rows: where each family's symbols start from."""
-        return np.array(
-            [np.zeros(values.shape[1]), *(each.base.units(values, self.axis) for each in self.families)]
-        )
+        return np.array([np.zeros(values.shape[1]), *(each.base.units(values, self.axis) for each in self.families)])
 
     def holding(self, units: np.ndarray, values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each family in turn, the rows whose value one of its symbols holds, and those symbols."""
@@ -112,9 +106,7 @@ def spell(
     families: list[Family] = []
     inside = np.clip(units, axis.low, axis.high)
 
-    def take(
-        rows: np.ndarray, rest: np.ndarray, base: Base, stride: float = 1.0, binned: bool = False
-    ) -> None:
+    def take(rows: np.ndarray, rest: np.ndarray, base: Base, stride: float = 1.0, binned: bool = False) -> None:
         rows = rows & free
         if rows.any():
             rest = rest[rows] / stride
@@ -157,9 +149,7 @@ def _cut(units: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.add.reduceat(counts, first)
     # A bin reaches towards its neighbours, so that its ends are not real values, but it crosses no wide gap.
     usual = np.median(np.diff(distinct)) if len(distinct) > 1 else abs(distinct[0]) / 4
-    reach = np.where(
-        (low == high) & (sizes >= FEWEST_CARRIERS), 0, np.floor(np.maximum(high - low, usual / 2))
-    )
+    reach = np.where((low == high) & (sizes >= FEWEST_CARRIERS), 0, np.floor(np.maximum(high - low, usual / 2)))
     middles, ends = np.floor(high[:-1] / 2 + low[1:] / 2), np.floor(reach / np.maximum(1, sizes - 1))
     return (
         np.maximum(low - reach, np.append(low[0] - ends[0], np.minimum(middles + 1, low[1:]))),

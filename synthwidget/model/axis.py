@@ -93,9 +93,7 @@ class Axis:
     @property
     def heavy(self) -> np.ndarray:
         """The spikes that hold a good part of all rows, such as a zero for "none"."""
-        return np.intersect1d(
-            self.distinct[self.counts >= self.counts.sum() / 20], self.spikes, assume_unique=True
-        )
+        return np.intersect1d(self.distinct[self.counts >= self.counts.sum() / 20], self.spikes, assume_unique=True)
 
 
 def describe(values: np.ndarray, grid: Grid | None) -> Axis:
@@ -131,10 +129,7 @@ def describe(values: np.ndarray, grid: Grid | None) -> Axis:
 def _find_spikes(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Values that several rows carry, and far more than carry the points of the grid around them."""
     ranks = np.concatenate([[0], np.cumsum(counts)])
-    around = (
-        ranks[np.searchsorted(distinct, distinct + 2, "right")]
-        - ranks[np.searchsorted(distinct, distinct - 2)]
-    )
+    around = ranks[np.searchsorted(distinct, distinct + 2, "right")] - ranks[np.searchsorted(distinct, distinct - 2)]
     expected = (around - counts) / 4
     found = np.flatnonzero((counts >= FEWEST_CARRIERS) & (counts > 3 * expected + 3 * np.sqrt(expected)))
     return np.sort(distinct[found[np.argsort(-counts[found], kind="stable")[:_MOST_SPIKES]]])

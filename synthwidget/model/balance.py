@@ -33,9 +33,7 @@ class Balancer:
     ) -> np.ndarray:
         """One symbol for each row of `shares`, which add up to 1."""
         codes = codes % CODES
-        bins = np.concatenate(
-            [np.zeros((1, len(shares)), np.uint8), codes, codes[self._ordered] // _WIDE_BIN]
-        )
+        bins = np.concatenate([np.zeros((1, len(shares)), np.uint8), codes, codes[self._ordered] // _WIDE_BIN])
         cells = np.concatenate([leaves[:_TREES], self._nodes + CODES * np.arange(len(bins))[:, None] + bins])
         return _pick(
             np.ascontiguousarray(shares, np.float32),

@@ -53,6 +53,4 @@ def _rank(rank: float, below: np.ndarray, edges: np.ndarray, bins: np.ndarray) -
     each = bins[int(rank * _STEPS)]
     while edges[each + 1] < rank:
         each += 1
-    return below[each] + (below[each + 1] - below[each]) * (rank - edges[each]) / (
-        edges[each + 1] - edges[each]
-    )
+    return below[each] + (below[each + 1] - below[each]) * (rank - edges[each]) / (edges[each + 1] - edges[each])

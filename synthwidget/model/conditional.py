@@ -40,19 +40,13 @@ class Conditional:
         """The mean log probability of training rows, each under trees that did not see it."""
         return self.forest.score - self.forest.overall @ np.log(self.alphabet.points)
 
-    def draw(
-        self, values: np.ndarray, codes: np.ndarray, allowed: Allowed, random: np.random.Generator
-    ) -> np.ndarray:
+    def draw(self, values: np.ndarray, codes: np.ndarray, allowed: Allowed, random: np.random.Generator) -> np.ndarray:
         """A value for each row, from the allowed part of its distribution."""
-        balancer = Balancer(
-            self.forest.coarser(_BALANCED_CLASSES), self.predictors.unordered, len(self.forest.nodes)
-        )
+        balancer = Balancer(self.forest.coarser(_BALANCED_CLASSES), self.predictors.unordered, len(self.forest.nodes))
         drawn = np.empty(values.shape[1])
         for rows, inputs, leaves, shares in self._blocks(values, codes, int(random.integers(2**31))):
             offsets, limits = self._places(values[:, rows])
-            shares = (shares + _LAST_RESORT**2 * self.forest.overall) * allowed.shares(
-                self.alphabet, offsets, limits
-            )
+            shares = (shares + _LAST_RESORT**2 * self.forest.overall) * allowed.shares(self.alphabet, offsets, limits)
             shares /= shares.sum(axis=1, keepdims=True).clip(min=1e-300)
             symbols = balancer.pick(shares, inputs, leaves, random)
             drawn[rows] = allowed.draw(self.alphabet, offsets, limits, symbols, random)
@@ -75,9 +69,7 @@ class Conditional:
         found, atom = np.zeros(len(units)), np.isnan(units)
         for rows, symbols in self.alphabet.holding(units, values):
             if len(rows):
-                found[rows] += (
-                    self.forest.probability(leaves[:, rows], symbols) / self.alphabet.points[symbols]
-                )
+                found[rows] += self.forest.probability(leaves[:, rows], symbols) / self.alphabet.points[symbols]
                 atom[rows] |= (self.alphabet.points[symbols] == 1) | (self.alphabet.stride[symbols] > 1)
         beyond = 2 / (axis.counts.sum() + 2) if axis.measured else _UNSEEN
         with np.errstate(divide="ignore"):

@@ -47,9 +47,7 @@ def fit_conditional(
         predictors = Predictors.of(rows, given[: settings.predictors], trend)
         inputs, units = predictors(rows.values, rows.codes), axis.grid.to_units(rows.values[target])
         alphabet, symbols = spell(axis, units, rows.values, relations.twins, trend, settings.bins)
-        forest = fit_forest(
-            inputs, predictors.unordered, symbols, alphabet.groupings(symbols), trees, prunings, random
-        )
+        forest = fit_forest(inputs, predictors.unordered, symbols, alphabet.groupings(symbols), trees, prunings, random)
         return Conditional(target, predictors, alphabet, forest, blur, bounds), inputs, symbols
 
     trends = [*relations.trends, Base()]
@@ -62,9 +60,7 @@ def fit_conditional(
         shares = model.held_out_shares(inputs, symbols, classes)
         unordered = model.predictors.unordered
         stopping = settings.fine_stopping or not axis.fine
-        correction = fit_correction(
-            inputs, unordered, symbols, classes, shares, settings.rounds, stopping, random
-        )
+        correction = fit_correction(inputs, unordered, symbols, classes, shares, settings.rounds, stopping, random)
         model = replace(model, correction=correction)
     size = len(model.alphabet.low)
     return replace(model, ties=tuple(Tie.of(column, training.values, symbols, size) for column in tied))

@@ -68,10 +68,7 @@ class Forest:
             shares = self.leaf_shares * self.weights[0]
             return shares.toarray() if np.prod(shares.shape) < _DENSE_CELLS else shares
         spread = sum(
-            weight
-            * (group[:, None] == group)
-            * self.overall
-            / np.bincount(group, self.overall + 1e-30)[group]
+            weight * (group[:, None] == group) * self.overall / np.bincount(group, self.overall + 1e-30)[group]
             for weight, group in zip(self.weights[:-1], self.groupings[:-1], strict=True)
         )
         return self.leaf_shares @ np.asarray(spread, np.float32)
@@ -107,13 +104,9 @@ def fit_forest(
     grown = []
     for out in held_out:
         bag, order = np.flatnonzero(~out).astype(np.int32), np.arange(rows, dtype=np.int32)
-        tree, (own, above) = grow(
-            codes, unordered, symbols, alphabet, bag, order, xlogx, int(random.integers(2**31))
-        )
+        tree, (own, above) = grow(codes, unordered, symbols, alphabet, bag, order, xlogx, int(random.integers(2**31)))
         for pruning, total in zip(prunings, shares, strict=True):
-            add_held_out_shares(
-                tree[(own < pruning) & (above >= pruning)], order, out, groups, alphabet, total
-            )
+            add_held_out_shares(tree[(own < pruning) & (above >= pruning)], order, out, groups, alphabet, total)
         grown.append((tree, own, above, order))
 
     counts = np.bincount(symbols, minlength=alphabet)
@@ -139,16 +132,12 @@ def _mix(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each pruning, the groupings' likeliest weights, by expectation-maximisation, and their score."""
     # A row is taken out of the counts too, or a symbol of its own would seem certain within its group.
-    within = [
-        (counts[symbols] - 0.99) / (np.bincount(group, counts)[group[symbols]] - 0.99) for group in groupings
-    ]
+    within = [(counts[symbols] - 0.99) / (np.bincount(group, counts)[group[symbols]] - 0.99) for group in groupings]
     parts = np.concatenate([shares, np.ones_like(shares[:, :1])], axis=1) * within
     weights = np.full(parts.shape[:2], 1 / len(groupings))
     for _ in range(12):
         mixed = np.einsum("pg,pgr->pr", weights, parts)
-        weights = (weights * np.einsum("pgr,pr->pg", parts, 1 / mixed) + 0.5) / (
-            len(symbols) + len(groupings) / 2
-        )
+        weights = (weights * np.einsum("pgr,pr->pg", parts, 1 / mixed) + 0.5) / (len(symbols) + len(groupings) / 2)
     return weights, np.log(mixed).mean(axis=1)
 
 
@@ -165,6 +154,4 @@ def _leaf_shares(nodes: np.ndarray, donors: np.ndarray, alphabet: int) -> sparse
     cells, counts = np.unique(np.repeat(leaves * alphabet, sizes[leaves]) + donors, return_counts=True)
     leaf, symbol = np.divmod(cells, alphabet)
     starts = np.searchsorted(leaf, np.arange(len(nodes) + 1))
-    return sparse.csr_array(
-        ((counts / sizes[leaf]).astype(np.float32), symbol, starts), shape=(len(nodes), alphabet)
-    )
+    return sparse.csr_array(((counts / sizes[leaf]).astype(np.float32), symbol, starts), shape=(len(nodes), alphabet))

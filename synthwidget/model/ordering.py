@@ -20,9 +20,7 @@ def hubs_first(training: Training, columns: int) -> list[int]:
     """
     ties = np.sort(training.association[:columns, :columns], axis=1)[:, -_RELATIVES:]
     # Chi-square grows with the levels, which would put a species after the measurements it explains.
-    levels = np.array(
-        [np.clip(len(axis.distinct), 2, ASSOCIATION_LEVELS) for axis in training.axes[:columns]]
-    )
+    levels = np.array([np.clip(len(axis.distinct), 2, ASSOCIATION_LEVELS) for axis in training.axes[:columns]])
     return np.argsort(-ties.sum(axis=1) / np.sqrt(levels - 1), kind="stable").tolist()
 
 

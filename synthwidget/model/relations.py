@@ -92,16 +92,12 @@ def find_relations(
     plain = min(np.rint(fitted), _add_up(len(others), cost) if thorough else 0 * fitted, key=cost)
     exact = [base([other], [1]) for other in others] + [base(others, plain)]
     if thorough:
-        exact += [
-            replace(base(pair, powers), product=True) for pair, powers in _factors(terms, own, unit, others)
-        ]
+        exact += [replace(base(pair, powers), product=True) for pair, powers in _factors(terms, own, unit, others)]
     twins, left = _choose_twins(exact, values, units, axis)
     trends = [
         replace(base(others, weights), constant=np.mean(own - weights @ terms) if weights is fitted else 0)
         for weights in sorted((plain, fitted), key=cost)
-        if left > 0.1
-        and cost(weights) < cost(0 * weights) - _WORTHWHILE
-        and _is_additive(own, weights @ terms)
+        if left > 0.1 and cost(weights) < cost(0 * weights) - _WORTHWHILE and _is_additive(own, weights @ terms)
     ]
     return Relations(twins, tuple(trends))
 
@@ -117,9 +113,7 @@ def _choose_twins(
             rows &= rows.sum() >= 4 * base.matches(values, shifted, axis).sum() + _FEWEST_ROWS
     twins: list[Base] = []
     left = len(units)
-    while len(twins) < _MOST_TWINS and (counts := equal.sum(axis=1)).max() >= max(
-        _FEWEST_ROWS, len(units) / 200
-    ):
+    while len(twins) < _MOST_TWINS and (counts := equal.sum(axis=1)).max() >= max(_FEWEST_ROWS, len(units) / 200):
         twins.append(bases[counts.argmax()])
         left -= counts.max()
         equal &= ~equal[counts.argmax()]

@@ -91,9 +91,7 @@ class Training:
 def _few_levels(codes: np.ndarray) -> np.ndarray:
     """Merge neighbouring codes. The root of the counts keeps a spike from using up the levels."""
     weights = np.sqrt(np.bincount(codes))
-    return ((np.cumsum(weights) - weights / 2) / weights.sum() * (ASSOCIATION_LEVELS - 1e-9)).astype(
-        np.uint8
-    )[codes]
+    return ((np.cumsum(weights) - weights / 2) / weights.sum() * (ASSOCIATION_LEVELS - 1e-9)).astype(np.uint8)[codes]
 
 
 def _first_alike(values: np.ndarray) -> np.ndarray:
@@ -108,6 +106,4 @@ def encode(values: np.ndarray, axes: Sequence[Axis]) -> np.ndarray:
 
 def as_matrix(chunk: Chunk) -> np.ndarray:
     """The scored columns of some rows, as `Training` holds them."""
-    return np.array(
-        [each if each.dtype.kind == "f" else np.where(each < 0, np.nan, each) for each in chunk.values]
-    )
+    return np.array([each if each.dtype.kind == "f" else np.where(each < 0, np.nan, each) for each in chunk.values])

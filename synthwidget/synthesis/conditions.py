@@ -86,9 +86,7 @@ class Conditioned:
         for link in links:
             allowed = self.allowed[link.target]
             if varied:
-                kept = _resample(
-                    link.mass(values, codes, allowed), rows if link is links[-1] else pool, random
-                )
+                kept = _resample(link.mass(values, codes, allowed), rows if link is links[-1] else pool, random)
                 values, codes = values[:, kept], codes[:, kept]
             if allowed.pinned:
                 values[link.target] = np.nan if allowed.missing else allowed.low[0]

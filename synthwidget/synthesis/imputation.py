@@ -32,9 +32,7 @@ def fill(chain: Chain, values: np.ndarray, random: np.random.Generator, step: St
                 alike = rows[patterns == pattern]
                 gaps = np.isnan(values[:, alike]).mean(axis=1)
                 given = [column for column in others if gaps[column] < 1]
-                model = fit_conditional(
-                    examples, target, given, settings, random, np.flatnonzero(gaps).tolist()
-                )
+                model = fit_conditional(examples, target, given, settings, random, np.flatnonzero(gaps).tolist())
                 values[target, alike] = model.draw(
                     values[:, alike], codes[:, alike], anything(axis, missing=False), random
                 )

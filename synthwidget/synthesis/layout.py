@@ -104,19 +104,14 @@ class Layout:
         frame = frame.compute() if is_lazy(frame) else frame
         names = match_columns(self.schema.names, list(frame.columns))
         if absent := [name for name in self.schema.names if name not in names]:
-            raise InputError(
-                f"The given table has no column {absent[0]!r}. It needs every column that the model has."
-            )
+            raise InputError(f"The given table has no column {absent[0]!r}. It needs every column that the model has.")
         prepared = self.beside(frame)
         if absent := [name for name in self.schema.names if name not in prepared.schema.names]:
             raise InputError(
-                f"Column {absent[0]!r} of the given table cannot be used: "
-                f"{prepared.schema.left_out[absent[0]]}"
+                f"Column {absent[0]!r} of the given table cannot be used: {prepared.schema.left_out[absent[0]]}"
             )
         rows = prepared.tables["given"].reduce(lambda part: [part])
-        values = as_matrix(Chunk.concatenate(rows))[
-            [prepared.schema.position(name) for name in self.schema.names]
-        ]
+        values = as_matrix(Chunk.concatenate(rows))[[prepared.schema.position(name) for name in self.schema.names]]
         for column, own in zip(self.schema.columns, values, strict=True):
             if not column.ordered:
                 # A label that the original lacks becomes -1, which is none of the model's.
@@ -133,9 +128,7 @@ class Layout:
                 continue
             own = given.frame[given.names[column.name]]
             if column.ordered and len(rows) < len(own):
-                cells = restore_ordered(
-                    values[j, rows], column, given.prepared.readings["given"][column.name], own
-                )
+                cells = restore_ordered(values[j, rows], column, given.prepared.readings["given"][column.name], own)
             else:
                 cells = self._cells(j, values[j, rows], 0, asked_for=False)
             result.isetitem(result.columns.get_loc(own.name), filled_in(own, rows, cells))

@@ -14,9 +14,7 @@ _QUIET = 1.5
 def counting(what: str, total: int, progress: bool | Callable[[str], object]) -> Iterator[Callable[[], None]]:
     """Give a function to call after each column. True shows one line on a terminal or in a notebook."""
     done, started, shown = count(1), time.monotonic(), False
-    watched = (
-        progress is True and sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
-    )
+    watched = progress is True and sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
 
     def step() -> None:
         nonlocal shown

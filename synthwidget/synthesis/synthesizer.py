@@ -146,9 +146,7 @@ class Synthesizer:
         if self._state is None:
             return f"Synthesizer(seed={self.seed}), not fitted"
         rows, columns = self._state.layout.frame.shape
-        return "\n".join(
-            [f"Synthesizer(seed={self.seed}), fitted on {rows:,} rows of {columns} columns", *self.notes]
-        )
+        return "\n".join([f"Synthesizer(seed={self.seed}), fitted on {rows:,} rows of {columns} columns", *self.notes])
 
     @property
     def _fitted(self) -> _Fitted:

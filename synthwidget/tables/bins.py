@@ -17,9 +17,7 @@ _SMALLEST_BIN_SHARE = 0.015
 _GRID_BINS = 64
 
 
-def cut_into_bins(
-    pooled: Tally, real: list[Tally], step: float, is_date: bool
-) -> tuple[np.ndarray, list[Level]]:
+def cut_into_bins(pooled: Tally, real: list[Tally], step: float, is_date: bool) -> tuple[np.ndarray, list[Level]]:
     """The cuts and levels of a column, from its values in all compared tables.
 
     Pooling treats the tables alike, which the chance levels rely on. `real` only decides what is masked.
@@ -37,11 +35,7 @@ def cut_into_bins(
             levels.append(_point(values[first], real, is_date))
             continue
         low = starts.get(first)
-        high = (
-            _just_below(starts[after], values[after - 1], values[after], step, is_date)
-            if after in starts
-            else None
-        )
+        high = _just_below(starts[after], values[after - 1], values[after], step, is_date) if after in starts else None
         level = _range(low, high, step, is_date)
         if not step and high is not None:
             # Among continuous values the exact bound is long and tells no more than the cut does.
@@ -52,9 +46,7 @@ def cut_into_bins(
     return cuts, levels
 
 
-def widened(
-    cuts: np.ndarray, levels: list[Level], rounding: float, step: float
-) -> tuple[np.ndarray, list[Level]]:
+def widened(cuts: np.ndarray, levels: list[Level], rounding: float, step: float) -> tuple[np.ndarray, list[Level]]:
     """Levels made from rounded values, stretched to take in every value that rounds into them."""
 
     def lowest(value: float) -> float:
@@ -63,10 +55,7 @@ def widened(
     stretched = []
     for level in levels:
         low, high = level.ends
-        where = (
-            None if low is None else lowest(low),
-            None if high is None else tidy(lowest(high + rounding) - step),
-        )
+        where = (None if low is None else lowest(low), None if high is None else tidy(lowest(high + rounding) - step))
         stretched.append(replace(level, where=where))
     return np.array([lowest(cut) for cut in cuts]), stretched
 
@@ -126,9 +115,7 @@ def _just_below(cut: float, last: float, following: float, step: float, is_date:
     """An inclusive upper bound that takes in `last` but not `following`, the next level's first value."""
     if step:
         return max(tidy((math.ceil(tidy(cut / step)) - 1) * step), last)
-    return (
-        cut if cut < following else min(_between(last, following, is_date), math.nextafter(following, last))
-    )
+    return cut if cut < following else min(_between(last, following, is_date), math.nextafter(following, last))
 
 
 def _plain(value: float, is_date: bool) -> object:
@@ -143,13 +130,7 @@ def _point(value: float, real: list[Tally], is_date: bool) -> Level:
 
 def _range(low: float | None, high: float | None, step: float, is_date: bool) -> Level:
     start = None if low is None else value_text(low, is_date)
-    end = (
-        None
-        if high is None
-        else upper_date_text(high)
-        if is_date and step < DAY
-        else value_text(high, is_date)
-    )
+    end = None if high is None else upper_date_text(high) if is_date and step < DAY else value_text(high, is_date)
     if start is None:
         label = "any value" if end is None else f"≤ {end}"
     elif end is None:
@@ -171,9 +152,7 @@ def density_grid(pooled: Tally, original: Tally, step: float) -> np.ndarray | No
     width = max(step, roundest(ideal, 2 * ideal, ideal, False))
     width = math.ceil(tidy(width / step)) * step if step else width
     # The ends are rounded outwards by several bins, so they tell no row's exact value.
-    edges = (
-        np.arange(4 * math.ceil(low / width / 4) - 4, 4 * math.floor(high / width / 4) + 6) * width - step / 2
-    )
+    edges = np.arange(4 * math.ceil(low / width / 4) - 4, 4 * math.floor(high / width / 4) + 6) * width - step / 2
     if len(original.values) and np.isin(edges, original.values[[0, -1]]).any():
         edges += width / 7
     return edges if np.all(np.diff(edges) > 0) else None

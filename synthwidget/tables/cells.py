@@ -64,10 +64,7 @@ def read_cells(series: pd.Series) -> Cells:
 
 def _too_long(whole_numbers: np.ndarray) -> bool:
     """Whole numbers that a float would round are codes, not quantities."""
-    return (
-        max(np.fmax.reduce(whole_numbers, initial=0), -np.fmin.reduce(whole_numbers, initial=0))
-        >= LARGEST_EXACT
-    )
+    return max(np.fmax.reduce(whole_numbers, initial=0), -np.fmin.reduce(whole_numbers, initial=0)) >= LARGEST_EXACT
 
 
 def _numbers(series: pd.Series) -> Cells:

@@ -34,10 +34,7 @@ class Chunk:
             codes, identifiers = self.codes[:, rows], tuple(texts[rows] for texts in self.identifiers)
         else:
             rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-            codes, identifiers = (
-                self.codes.take(rows, axis=1),
-                tuple(texts.take(rows) for texts in self.identifiers),
-            )
+            codes, identifiers = (self.codes.take(rows, axis=1), tuple(texts.take(rows) for texts in self.identifiers))
         return Chunk(tuple(values[rows] for values in self.values), codes, identifiers, self.positions[rows])
 
     @staticmethod
@@ -46,24 +43,18 @@ class Chunk:
             tuple(np.concatenate(parts) for parts in zip(*(chunk.values for chunk in chunks), strict=True)),
             np.concatenate([chunk.codes for chunk in chunks], axis=1),
             tuple(
-                pa.concat_arrays(list(parts))
-                for parts in zip(*(chunk.identifiers for chunk in chunks), strict=True)
+                pa.concat_arrays(list(parts)) for parts in zip(*(chunk.identifiers for chunk in chunks), strict=True)
             ),
             np.concatenate([chunk.positions for chunk in chunks]),
         )
 
     def frame(self, schema: Schema) -> pd.DataFrame:
         """The rows as users know them, identifiers as text, indexed by position."""
-        columns = {
-            each.name: each.decode(values) for each, values in zip(schema.columns, self.values, strict=True)
-        }
+        columns = {each.name: each.decode(values) for each, values in zip(schema.columns, self.values, strict=True)}
         columns |= {
-            name: texts.to_pandas().array
-            for name, texts in zip(schema.identifiers, self.identifiers, strict=True)
+            name: texts.to_pandas().array for name, texts in zip(schema.identifiers, self.identifiers, strict=True)
         }
-        return pd.DataFrame({name: columns[name] for name in schema.kinds}, copy=True).set_axis(
-            self.positions
-        )
+        return pd.DataFrame({name: columns[name] for name in schema.kinds}, copy=True).set_axis(self.positions)
 
     def respelled(self, schema: Schema) -> "Chunk":
         """The rows with labels spelled as in the original."""
@@ -73,11 +64,7 @@ class Chunk:
         """A 64-bit fingerprint of each row's exact values in the scored columns."""
         hashes = np.zeros(len(self), dtype=np.uint64)
         for values in self.values:
-            bits = (
-                np.where(np.isnan(values), np.inf, values)
-                if values.dtype.kind == "f"
-                else values.astype(np.int64)
-            )
+            bits = np.where(np.isnan(values), np.inf, values) if values.dtype.kind == "f" else values.astype(np.int64)
             hashes = scramble(hashes ^ bits.view(np.uint64))
         return hashes
 

@@ -69,8 +69,7 @@ def _pooled(original: Tally, synthetic: list[Tally]) -> Tally:
     totals = sorted(tally.total for tally in synthetic) or [0]
     most = max(original.total, totals[(len(totals) - 1) // 2], 1)
     capped = [
-        Tally(each.values, each.counts * (most / each.total)) if each.total > most else each
-        for each in synthetic
+        Tally(each.values, each.counts * (most / each.total)) if each.total > most else each for each in synthetic
     ]
     return Tally.pooled([original, *capped])
 
@@ -84,14 +83,10 @@ def _deviation(tally: Tally, bottom: float, centre: float, top: float) -> float:
     return size * float(np.sqrt(np.average((values / size - mean) ** 2, weights=tally.counts)))
 
 
-def categorical_column(
-    name: Hashable, profiles: Mapping[str, Profile], readings: Mapping[str, Reading]
-) -> Column:
+def categorical_column(name: Hashable, profiles: Mapping[str, Profile], readings: Mapping[str, Reading]) -> Column:
     """A categorical column: the commonest labels of the compared tables, then "other"."""
     counts = {table: readings[table].label_counts(profile) for table, profile in profiles.items()}
-    pooled = pooled_texts(
-        [each * 0 if table == "holdout" else each for table, each in counts.items()]
-    ).sort_index()
+    pooled = pooled_texts([each * 0 if table == "holdout" else each for table, each in counts.items()]).sort_index()
     pooled = pooled.iloc[np.argsort(-pooled.to_numpy(), kind="stable")]
     vocabulary = pooled.index
     rare = _rare_labels(vocabulary, [counts[table] for table in _REAL if table in counts])
@@ -135,9 +130,7 @@ def _spelled_as(vocabulary: pd.Index, original: pd.Series) -> np.ndarray | None:
 
 def _typed_labels(vocabulary: pd.Index, original: Profile, reading: Reading) -> np.ndarray | None:
     if reading.boolean:
-        return np.array(
-            [{"True": True, "False": False}.get(label, label) for label in vocabulary], dtype=object
-        )
+        return np.array([{"True": True, "False": False}.get(label, label) for label in vocabulary], dtype=object)
     if original.form != "number":
         return None
     numbers = pd.to_numeric(vocabulary.to_numpy(dtype=object), errors="coerce").astype(float).tolist()
@@ -153,8 +146,7 @@ def _finished(levels: list[Level], has_missing: bool) -> tuple[Level, ...]:
     taken = pd.Index([level.label for level in levels], dtype=object)
     numbers = count(1)
     levels = [
-        each if each.public else replace(each, public=_unused(f"(rare {next(numbers)})", taken))
-        for each in levels
+        each if each.public else replace(each, public=_unused(f"(rare {next(numbers)})", taken)) for each in levels
     ]
     if has_missing:
         label = _unused("(missing)", taken)

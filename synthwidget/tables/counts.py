@@ -54,9 +54,7 @@ class Counts:
     def _counted(cls, codes: np.ndarray, sizes: np.ndarray) -> "Counts":
         columns, rows = codes.shape
         offsets = np.concatenate([[0], sizes.cumsum()])
-        strips = [
-            np.zeros((sizes[a], offsets[-1] - offsets[a + 1]), dtype=np.int32) for a in range(columns - 1)
-        ]
+        strips = [np.zeros((sizes[a], offsets[-1] - offsets[a + 1]), dtype=np.int32) for a in range(columns - 1)]
         step = max(_BLOCK // columns, 2048, int(sizes.max()) ** 2)
         for start in range(0, rows, step):
             block = codes[:, start : start + step] + offsets[:-1, None]
@@ -64,9 +62,7 @@ class Counts:
                 cells = block[a + 1 :] + ((block[a] - offsets[a]) * strip.shape[1] - offsets[a + 1])
                 strip += np.bincount(cells.ravel(), minlength=strip.size).reshape(strip.shape)
         first = np.bincount(codes[0], minlength=sizes[0])
-        return cls(
-            rows, sizes, np.concatenate([first, *(strip.sum(axis=0) for strip in strips[:1])]), tuple(strips)
-        )
+        return cls(rows, sizes, np.concatenate([first, *(strip.sum(axis=0) for strip in strips[:1])]), tuple(strips))
 
     def __add__(self, other: "Counts") -> "Counts":
         strips = tuple(mine + theirs for mine, theirs in zip(self.strips, other.strips, strict=True))
@@ -103,9 +99,7 @@ def _groups(sizes: np.ndarray, most: int) -> list[list[int]]:
     """Runs of columns with at most so many combinations of levels each."""
     groups = [[0]]
     for j in range(1, len(sizes)):
-        if sizes[groups[-1]].prod() * sizes[j] <= min(
-            most, _MOST_COMBINATIONS, _MOST_FUSED_LEVELS / len(sizes)
-        ):
+        if sizes[groups[-1]].prod() * sizes[j] <= min(most, _MOST_COMBINATIONS, _MOST_FUSED_LEVELS / len(sizes)):
             groups[-1].append(j)
         else:
             groups.append([j])

@@ -15,9 +15,7 @@ _ENOUGH = 20
 _CODE_LIST = 50
 
 # These match a name once it is split into lower-case words.
-_ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)( number| no)?|id .*|(user|customer|patient|order|account|record)id"
-)
+_ID_NAME = re.compile(r"(.* )?(id|uuid|guid)( number| no)?|id .*|(user|customer|patient|order|account|record)id")
 _KEY_NAME = re.compile(r"(.* )?(key|no|nr|num|number|ref|reference|mrn|ssn|passport|account|serial|iban)")
 _PHONE_NAME = re.compile(r"(.* )?(phone|telephone|mobile|fax)")
 _PERSONAL_NAME = re.compile(
@@ -25,9 +23,7 @@ _PERSONAL_NAME = re.compile(
     r"|(.* )?(surname|address|e ?mail|phone|telephone|mobile|ssn|iban|passport)( number| no)?"
 )
 # These match values. An e-mail address, a social security number or an IBAN names a person however few there are.
-_PERSONAL_TEXT = re.compile(
-    r"[^@\s]{1,99}@[^@\s]{1,99}\.\w+|\d{3}-\d\d-\d{4}|[A-Z]{2}\d\d[A-Z0-9]{4}\d{7}[A-Z0-9]*"
-)
+_PERSONAL_TEXT = re.compile(r"[^@\s]{1,99}@[^@\s]{1,99}\.\w+|\d{3}-\d\d-\d{4}|[A-Z]{2}\d\d[A-Z0-9]{4}\d{7}[A-Z0-9]*")
 _ID_TEXT = r"https?://\S+|[0-9a-fA-F-]{24,}"
 _SERIAL = r"[A-Za-z]{0,4}[-_]?\d{6,}[A-Za-z]?"
 

@@ -56,17 +56,14 @@ def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prep
     shared = _shared_columns(wanted, matches)
 
     cells = {
-        table: _cells(frame, [matches[table].get(name, _ABSENT) for name in shared])
-        for table, frame in frames.items()
+        table: _cells(frame, [matches[table].get(name, _ABSENT) for name in shared]) for table, frame in frames.items()
     }
     surveyed = {table: _profile(parts, table) for table, parts in cells.items()}
     profiles = {name: {table: surveyed[table][1][j] for table in frames} for j, name in enumerate(shared)}
     spellings = find_spellings(profiles, asked)
     large = sum(surveyed["original"][0]) > 10 * _THREADED_ROWS
     planned = in_threads(
-        lambda name: plan_column(name, profiles[name], spellings.get(name, {}), asked.get(name)),
-        shared,
-        large,
+        lambda name: plan_column(name, profiles[name], spellings.get(name, {}), asked.get(name)), shared, large
     )
     plans = dict(zip(shared, planned, strict=True))
 
@@ -77,12 +74,9 @@ def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prep
     }
     schema = _schema(plans, lacking, extra, _arrival_notes(frames, matches))
     encoded = {
-        table: _table(table, parts, surveyed[table][0], planned, schema, int(seed))
-        for table, parts in cells.items()
+        table: _table(table, parts, surveyed[table][0], planned, schema, int(seed)) for table, parts in cells.items()
     }
-    readings = {
-        table: {name: plan.readings[table] for name, plan in plans.items() if plan.kind} for table in frames
-    }
+    readings = {table: {name: plan.readings[table] for name, plan in plans.items() if plan.kind} for table in frames}
     blank = {
         table: [name for name in schema.identifiers if name in found and not profiles[name][table].present]
         for table, found in matches.items()
@@ -90,9 +84,7 @@ def prepare(tables: Mapping[str, Any], kinds: Any = None, seed: int = 0) -> Prep
     return Prepared(schema, encoded, readings, lacking, extra, blank)
 
 
-def _shared_columns(
-    wanted: list[Hashable], matches: Mapping[str, Mapping[Hashable, Hashable]]
-) -> list[Hashable]:
+def _shared_columns(wanted: list[Hashable], matches: Mapping[str, Mapping[Hashable, Hashable]]) -> list[Hashable]:
     """The original's columns that some synthetic table has. Another that lacks one has it all missing."""
     synthetic = {table: found for table, found in matches.items() if table not in ("original", "holdout")}
     for table, found in synthetic.items():
@@ -103,20 +95,14 @@ def _shared_columns(
             )
     shared = [name for name in wanted if not synthetic or any(name in found for found in synthetic.values())]
     if absent := [name for name in shared if name not in matches.get("holdout", shared)]:
-        raise InputError(
-            f"The holdout table has no column {absent[0]!r}. It needs every column that is compared."
-        )
+        raise InputError(f"The holdout table has no column {absent[0]!r}. It needs every column that is compared.")
     return shared
 
 
-def _arrival_notes(
-    frames: Mapping[str, Any], matches: Mapping[str, Mapping[Hashable, Hashable]]
-) -> list[str]:
+def _arrival_notes(frames: Mapping[str, Any], matches: Mapping[str, Mapping[Hashable, Hashable]]) -> list[str]:
     notes = []
     for table, frame in frames.items():
-        notes += [
-            f"The {table} table: {note}" for note in ([] if is_lazy(frame) else frame.attrs.get("notes", []))
-        ]
+        notes += [f"The {table} table: {note}" for note in ([] if is_lazy(frame) else frame.attrs.get("notes", []))]
         notes += [
             f"Column {found!r} of the {table} table is matched to {name!r}."
             for name, found in matches[table].items()
@@ -135,9 +121,7 @@ def _schema(
         raise InputError(f"No column can be scored. {name!r}, for one, is left out because {reason}")
     for table in lacking:
         if table != "holdout":
-            left_out |= {
-                name: f"the {table} table does not have it." for name in lacking[table] if name not in plans
-            }
+            left_out |= {name: f"the {table} table does not have it." for name in lacking[table] if name not in plans}
             left_out |= dict.fromkeys(extra[table], "the original does not have it.")
     return Schema(
         columns=columns,
@@ -174,16 +158,12 @@ def _profile_partition(lazy: bool, columns: list[Cells]) -> tuple:
     return [rows], *(profile.thinned() if lazy else profile for profile in profiles)
 
 
-def _table(
-    name: str, cells: Parts, lengths: list[int], plans: list[Plan], schema: Schema, seed: int
-) -> Table:
+def _table(name: str, cells: Parts, lengths: list[int], plans: list[Plan], schema: Schema, seed: int) -> Table:
     parts = cells.map(partial(_encode, name, plans, not cells.lazy), np.cumsum([0, *lengths[:-1]]).tolist())
     if not parts.lazy:
         # Views of one chunk, for threads to share. Wide tables keep to few, as each part's counts are large.
         step = _PART_ROWS * max(1, len(schema.columns) // 100) ** 2
-        parts = Parts(
-            [parts.pieces[0].take(slice(start, start + step)) for start in range(0, lengths[0], step)]
-        )
+        parts = Parts([parts.pieces[0].take(slice(start, start + step)) for start in range(0, lengths[0], step)])
     role = {"original": 0, "holdout": 1}.get(name, 2)
     salt = int(np.random.SeedSequence([seed, role]).generate_state(1, np.uint64)[0])
     return Table(schema, parts, salt, sum(lengths))
@@ -194,9 +174,7 @@ def _encode(table: str, plans: list[Plan], threaded: bool, columns: list[Cells],
     both = list(zip(plans, columns, strict=True))
     scored = [(plan.column, plan.readings[table], cells) for plan, cells in both if plan.column]
     encoded = in_threads(lambda each: encode_column(*each), scored, threaded and rows > 10 * _THREADED_ROWS)
-    identifiers = [
-        _identifiers(plan.readings[table], cells) for plan, cells in both if plan.kind == "identifier"
-    ]
+    identifiers = [_identifiers(plan.readings[table], cells) for plan, cells in both if plan.kind == "identifier"]
     values, codes = zip(*encoded, strict=True)
     return Chunk(values, np.array(codes), tuple(identifiers), np.arange(start, start + rows))
 

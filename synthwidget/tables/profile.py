@@ -90,22 +90,13 @@ class Profile:
     def of(cls, cells: Cells) -> "Profile":
         is_text = cells.form == "text"
         numbers = Tally.of(np.empty(0) if is_text else cells.values)
-        counts = (
-            np.bincount(cells.values + 1, minlength=len(cells.texts) + 1)[1:] if is_text else np.empty(0, int)
-        )
+        counts = np.bincount(cells.values + 1, minlength=len(cells.texts) + 1)[1:] if is_text else np.empty(0, int)
         texts = pd.Series(counts[counts > 0], index=cells.texts[counts > 0])
         present = numbers.total + int(counts.sum())
         form = cells.form if present or cells.form == "nested" else None
         repeats = present - len(numbers.values) - len(texts)
         return cls(
-            form,
-            len(cells.values),
-            present,
-            repeats,
-            numbers,
-            texts,
-            cells.infinite,
-            cells.declared_categorical,
+            form, len(cells.values), present, repeats, numbers, texts, cells.infinite, cells.declared_categorical
         )
 
     @property

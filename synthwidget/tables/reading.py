@@ -69,9 +69,7 @@ class Reading:
         if self.spelling is None:
             return self._truths(texts)
         values = self._parse(texts)
-        written = self._written(
-            np.nan_to_num(values), "date" if self.spelling.kind == "datetime" else "number"
-        )
+        written = self._written(np.nan_to_num(values), "date" if self.spelling.kind == "datetime" else "number")
         return written.where(~np.isnan(values), texts)
 
     def _written(self, values: np.ndarray, form: Form) -> pd.Index:

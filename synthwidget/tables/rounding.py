@@ -34,13 +34,9 @@ def roundest(above: float, up_to: float, near: float, is_date: bool) -> float:
     """The roundest number in (above, up_to], and of several as round, the one closest to `near`."""
     if is_date:
         for unit, count in (("Y", 10), ("Y", 1), ("M", 1), ("D", 1), ("h", 1), ("m", 1)):
-            before = (
-                np.datetime64(math.floor(near), "s").astype(f"datetime64[{unit}]").astype(np.int64) // count
-            )
+            before = np.datetime64(math.floor(near), "s").astype(f"datetime64[{unit}]").astype(np.int64) // count
             ticks = (np.array([before, before + 1]) * count).astype(f"datetime64[{unit}]")
-            inside = [
-                x for x in ticks.astype("datetime64[s]").astype(np.int64).tolist() if above < x <= up_to
-            ]
+            inside = [x for x in ticks.astype("datetime64[s]").astype(np.int64).tolist() if above < x <= up_to]
             if inside:
                 return float(min(inside, key=lambda x: abs(x - near)))
     top = math.ceil(math.log10(max(abs(above), abs(up_to))))

@@ -35,10 +35,7 @@ def _without_index_column(frame: Any) -> Any:
         return frame
     if frame.dtypes.iloc[0].kind not in "iu":
         return frame
-    notes = [
-        *frame.attrs.get("notes", []),
-        "its first column, 'Unnamed: 0', is taken for row numbers and left out.",
-    ]
+    notes = [*frame.attrs.get("notes", []), "its first column, 'Unnamed: 0', is taken for row numbers and left out."]
     frame = frame.iloc[:, 1:]
     frame.attrs = {"notes": notes}
     return frame
@@ -58,12 +55,8 @@ def _from_other_library(table: Any, name: str) -> pd.DataFrame:
     _check_columns(frame.collect_schema().names(), name)
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
-    if (
-        frame.implementation.is_polars()
-    ):  # its categories have unsigned codes, which older Arrow cannot convert
-        coded = [
-            name for name, dtype in frame.schema.items() if dtype in (narwhals.Categorical, narwhals.Enum)
-        ]
+    if frame.implementation.is_polars():  # its categories have unsigned codes, which older Arrow cannot convert
+        coded = [name for name, dtype in frame.schema.items() if dtype in (narwhals.Categorical, narwhals.Enum)]
         frame = frame.with_columns(frame[name].cast(narwhals.String) for name in coded)
     # Without this, a missing cell would turn long whole numbers into rounded floats.
     return frame.to_arrow().to_pandas(integer_object_nulls=True, date_as_object=False)

@@ -53,10 +53,7 @@ class Moments:
 
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(
-            self.rows + other.rows,
-            self.sums + other.sums,
-            self.squares + other.squares,
-            self.products + other.products,
+            self.rows + other.rows, self.sums + other.sums, self.squares + other.squares, self.products + other.products
         )
 
 
@@ -84,9 +81,7 @@ class Detail:
         if column.grid is not None:
             bins = len(column.grid) - 1
             places = (values - column.grid[0]) * (bins / (column.grid[-1] - column.grid[0])) + 1
-            counts = np.bincount(np.fmin(np.fmax(places, 0), bins + 1).astype(np.intp), minlength=bins + 2)[
-                1:-1
-            ]
+            counts = np.bincount(np.fmin(np.fmax(places, 0), bins + 1).astype(np.intp), minlength=bins + 2)[1:-1]
         rounded = snap(values, column.rounding) if column.rounding else values
         masks = (
             rounded < column.low,
@@ -95,9 +90,7 @@ class Detail:
         )
         below, above, unrounded = (int(np.count_nonzero(mask)) for mask in masks)
         beyond = np.concatenate([column.low - values[masks[0]], values[masks[1]] - column.high])
-        return cls(
-            counts, below, above, unrounded, (beyond >= FAR[:, None] * (column.high - column.low)).sum(axis=1)
-        )
+        return cls(counts, below, above, unrounded, (beyond >= FAR[:, None] * (column.high - column.low)).sum(axis=1))
 
     def __add__(self, other: "Detail") -> "Detail":
         return Detail(*add_each(astuple(self), astuple(other)))

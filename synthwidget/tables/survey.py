@@ -38,13 +38,9 @@ def check_kinds(kinds: Any, names: list[Hashable]) -> dict[Hashable, Kind]:
     known = {str(name): name for name in names}
     for name, kind in kinds.items():
         if str(name) not in known:
-            raise InputError(
-                f"kinds= names {name!r}, which is not a column of the original. {suggestion(name, names)}"
-            )
+            raise InputError(f"kinds= names {name!r}, which is not a column of the original. {suggestion(name, names)}")
         if kind not in get_args(Kind):
-            raise InputError(
-                f"kinds= gives {name!r} the unknown kind {kind!r}. {suggestion(kind, get_args(Kind))}"
-            )
+            raise InputError(f"kinds= gives {name!r} the unknown kind {kind!r}. {suggestion(kind, get_args(Kind))}")
     return {known[str(name)]: kind for name, kind in kinds.items()}
 
 
@@ -80,14 +76,10 @@ def _leader(profiles: Profiles) -> Profile:
     return next((profile for profile in profiles.values() if profile.form), profiles["original"])
 
 
-def plan_column(
-    name: Hashable, profiles: Profiles, spellings: Mapping[str, Spelling], asked: Kind | None
-) -> Plan:
+def plan_column(name: Hashable, profiles: Profiles, spellings: Mapping[str, Spelling], asked: Kind | None) -> Plan:
     """The kind, readings and levels of a column that every table has."""
     if any(profile.form == "nested" for profile in profiles.values()):
-        return Plan(
-            None, reason="its cells hold lists or dicts. Flatten it into plain columns to have it scored."
-        )
+        return Plan(None, reason="its cells hold lists or dicts. Flatten it into plain columns to have it scored.")
     if not any(profile.form for table, profile in profiles.items() if table != "holdout"):
         return Plan(None, reason="every value is missing.")
     leader = next(table for table, profile in profiles.items() if profile.form)
@@ -99,9 +91,7 @@ def plan_column(
     )
     kind = asked or ("categorical" if boolean else infer_kind(name, profiles[leader], readings[leader]))
     if kind == "identifier":
-        reason = (
-            "it holds identifiers or free text, which are only checked for reuse. Set kinds= to score it."
-        )
+        reason = "it holds identifiers or free text, which are only checked for reuse. Set kinds= to score it."
         return Plan(kind, readings, reason=reason)
     if kind == "categorical":
         readings = {table: replace(reading, boolean=boolean) for table, reading in readings.items()}
@@ -137,13 +127,9 @@ def _plan_ordered(
         if unread := int(profile.texts.sum()) + profile.numbers.total - tallies[table].total:
             notes.append(f"{name!r} in the {table} table: {_cells(unread)} not {what}, counted as missing.")
         if profile.infinite:
-            notes.append(
-                f"{name!r} in the {table} table: {_cells(profile.infinite)} infinite, counted as missing."
-            )
+            notes.append(f"{name!r} in the {table} table: {_cells(profile.infinite)} infinite, counted as missing.")
     if leader.present and not reading.tally(leader).total:
-        raise InputError(
-            f"Column {name!r} cannot be {kind}: none of its values are {what}. Choose another kind."
-        )
+        raise InputError(f"Column {name!r} cannot be {kind}: none of its values are {what}. Choose another kind.")
     has_missing = any(
         tallies[table].total < profile.numbers.total + profile.texts.sum() or profile.present < profile.rows
         for table, profile in profiles.items()

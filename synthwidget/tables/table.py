@@ -24,9 +24,7 @@ _SMALL_SAMPLE_ROWS = 5000
 class Table:
     """Encoded rows in parts. `whole` is the table before any filter, and `memo` keeps work done on these rows."""
 
-    def __init__(
-        self, schema: Schema, parts: Parts, salt: int, rows: int | None, whole: "Table | None" = None
-    ) -> None:
+    def __init__(self, schema: Schema, parts: Parts, salt: int, rows: int | None, whole: "Table | None" = None) -> None:
         self.schema = schema
         self.parts = parts
         self.memo = Memo()
@@ -83,9 +81,7 @@ def _select(mask: Callable[[Chunk], np.ndarray], chunk: Chunk) -> Chunk:
     return chunk.take(mask(chunk))
 
 
-def _summarise(
-    names: tuple[str, ...], schema: Schema, draw: Callable[[Chunk], Chunk], chunk: Chunk
-) -> dict[str, Any]:
+def _summarise(names: tuple[str, ...], schema: Schema, draw: Callable[[Chunk], Chunk], chunk: Chunk) -> dict[str, Any]:
     makers = {
         "counts": lambda: Counts.of(chunk.codes, schema.sizes),
         "moments": lambda: Moments.of(chunk, schema),
@@ -96,10 +92,7 @@ def _summarise(
 
 
 def _merge(draw: Callable[[Chunk], Chunk], first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    mergers: dict[str, Callable] = {
-        "details": add_each,
-        "sample": lambda *both: draw(Chunk.concatenate(both)),
-    }
+    mergers: dict[str, Callable] = {"details": add_each, "sample": lambda *both: draw(Chunk.concatenate(both))}
     return {name: mergers.get(name, operator.add)(first[name], second[name]) for name in first}
 
 

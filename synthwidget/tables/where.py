@@ -78,9 +78,7 @@ def matching_function(function: Callable[[pd.DataFrame], Any], schema: Schema, c
     if isinstance(answer, pd.Series) and len(answer) == len(frame):
         answer = answer.reindex(frame.index)
     if np.shape(answer) != (len(frame),) or pd.api.types.infer_dtype(answer) not in ("boolean", "empty"):
-        raise InputError(
-            "A filter function must return one True or False for each row, as in lambda t: t.age > 30."
-        )
+        raise InputError("A filter function must return one True or False for each row, as in lambda t: t.age > 30.")
     return pd.array(answer, dtype="boolean").to_numpy(dtype=bool, na_value=False)
 
 
@@ -110,18 +108,14 @@ def as_range(entry: Any) -> tuple | None:
 
 def _condition(entry: Any, position: int, column: Column) -> Condition:
     nothing = Condition(position)
-    return reduce(
-        Condition.__or__, (_alternative(each, nothing, column) for each in alternatives(entry)), nothing
-    )
+    return reduce(Condition.__or__, (_alternative(each, nothing, column) for each in alternatives(entry)), nothing)
 
 
 def _alternative(entry: Any, nothing: Condition, column: Column) -> Condition:
     if (ends := as_range(entry)) is not None:
         return _range(ends, nothing, column)
     if not pd.api.types.is_scalar(entry):
-        raise InputError(
-            f"The condition on {column.name!r} must be a value, a list, a (low, high) tuple or None."
-        )
+        raise InputError(f"The condition on {column.name!r} must be a value, a list, a (low, high) tuple or None.")
     if pd.isna(entry):
         return replace(nothing, missing=True)
     for i, level in enumerate(column.levels):
@@ -131,9 +125,7 @@ def _alternative(entry: Any, nothing: Condition, column: Column) -> Condition:
         return _range((entry, entry), nothing, column)
     spellings = [as_text(entry)]
     if column.typed is not None:
-        spellings += [
-            {"1": "True", "true": "True", "0": "False", "false": "False"}.get(spellings[0].lower(), "")
-        ]
+        spellings += [{"1": "True", "true": "True", "0": "False", "false": "False"}.get(spellings[0].lower(), "")]
     found = [int(place) for place in column.vocabulary.get_indexer(spellings) if place >= 0]
     return replace(nothing, labels=tuple(found[:1]))
 

@@ -17,13 +17,9 @@ def clusters(report: Report) -> Data:
     points = _placed(result.points)
     centres = points.groupby("cluster")[["x", "y"]].median()
     return {
-        "scores": [
-            score("Cluster homogeneity", result.homogeneity, result.expected, explanation, scale=(0.5, 1))
-        ],
+        "scores": [score("Cluster homogeneity", result.homogeneity, result.expected, explanation, scale=(0.5, 1))],
         "notes": notes("Clusters", result),
-        "elbow": numbers(
-            np.column_stack([result.inertia.index, result.inertia / (result.inertia.iloc[0] or 1)])
-        ),
+        "elbow": numbers(np.column_stack([result.inertia.index, result.inertia / (result.inertia.iloc[0] or 1)])),
         "clusters": [
             {
                 "words": line.description,
@@ -62,9 +58,7 @@ def _density(points: pd.DataFrame) -> Data:
     """For each table, the occupied cells of the map: where, how many rows, and their commonest cluster."""
     counts = np.zeros((len(TABLES), _SIDE, _SIDE, points["cluster"].max() + 1), dtype=int)
     x, y = (points[["x", "y"]].to_numpy().T * _SIDE).astype(int).clip(max=_SIDE - 1)
-    np.add.at(
-        counts, ((points["table"] == "synthetic").to_numpy(dtype=int), x, y, points["cluster"].to_numpy()), 1
-    )
+    np.add.at(counts, ((points["table"] == "synthetic").to_numpy(dtype=int), x, y, points["cluster"].to_numpy()), 1)
     cells = [
         np.column_stack([*held, grid.sum(axis=2)[held], grid.argmax(axis=2)[held]]).tolist()
         for grid in counts

@@ -13,9 +13,7 @@ from synthwidget.views.plain import Data, both, number, numbers, row_counts
 def distributions(report: Report) -> Data:
     result = report.fidelity
     scores, expected, beyond = (
-        np.diagonal(matrix.to_numpy(dtype=float))
-        if len(matrix)
-        else np.full(len(report.schema.columns), np.nan)
+        np.diagonal(matrix.to_numpy(dtype=float)) if len(matrix) else np.full(len(report.schema.columns), np.nan)
         for matrix in (result.matrix, result.expected_matrix, result.beyond_chance)
     )
     worst_first = np.lexsort((np.nan_to_num(scores - expected), -np.nan_to_num(beyond, nan=-1)))

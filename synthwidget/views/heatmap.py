@@ -21,9 +21,7 @@ def fidelity_score(report: Report) -> Data:
 def accuracy_score(report: Report) -> Data:
     result = report.accuracy
     explanation = "Whether columns are as strongly related in both tables. 1 is just as strongly."
-    return score(
-        "Accuracy", result.median, result.expected, explanation, scale=(0.5, 1), reason=result.reason
-    )
+    return score("Accuracy", result.median, result.expected, explanation, scale=(0.5, 1), reason=result.reason)
 
 
 def heatmap(report: Report) -> Data:
@@ -38,9 +36,7 @@ def heatmap(report: Report) -> Data:
         reason=correlation.reason,
     )
     measures = [
-        _measure(
-            card, result.beyond_chance, 0.5, {card["name"]: result.matrix, "Expected": result.expected_matrix}
-        )
+        _measure(card, result.beyond_chance, 0.5, {card["name"]: result.matrix, "Expected": result.expected_matrix})
         for card, result in (
             (fidelity_score(report), report.fidelity),
             (accuracy_score(report), report.accuracy),
@@ -69,9 +65,7 @@ def _measure(headline: Data, gaps: pd.DataFrame, full: float, figures: dict[str,
     kept = np.sort(order)
     down, across = (kept[side] for side in np.tril_indices(len(kept)))
     if len(kept) < len(gaps):
-        measure["notes"] = [
-            f"The heatmap holds the {len(kept)} worst of {len(gaps):,} columns; the score covers all."
-        ]
+        measure["notes"] = [f"The heatmap holds the {len(kept)} worst of {len(gaps):,} columns; the score covers all."]
     # Only fidelity can tell anything from a column paired with itself.
     scored = (down != across) | (headline["name"] == "Fidelity")
 

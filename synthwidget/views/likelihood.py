@@ -87,9 +87,7 @@ def _places(sample: Chunk, position: int, column: Column, random: np.random.Gene
     if column.grid is None:
         return (sample.codes[position] + 0.5 + jitter) / len(column.levels)
     values = sample.values[position]
-    return np.where(
-        np.isnan(values), (0.3 + jitter / 2) * _MISSING_BAND, _scaled(values, column, column.grid)
-    )
+    return np.where(np.isnan(values), (0.3 + jitter / 2) * _MISSING_BAND, _scaled(values, column, column.grid))
 
 
 def _axis(column: Column) -> Data:

@@ -18,9 +18,7 @@ Subject = Report | Ranking
 
 def reports_of(subject: Subject) -> dict[str | None, Report]:
     """A Ranking's reports by name, or a lone Report under None."""
-    return (
-        {name: subject[name] for name in subject.names} if isinstance(subject, Ranking) else {None: subject}
-    )
+    return {name: subject[name] for name in subject.names} if isinstance(subject, Ranking) else {None: subject}
 
 
 def first_report(subject: Subject) -> Report:
@@ -31,9 +29,7 @@ def outline(subject: Subject, records: bool) -> Data:
     """This is the only answer that holds labels, so `records` alone decides whether rare ones show."""
     report = first_report(subject)
     filters = [
-        where_code(public_where(each, report.schema), report.schema)
-        if isinstance(each, Mapping)
-        else "a function"
+        where_code(public_where(each, report.schema), report.schema) if isinstance(each, Mapping) else "a function"
         for each in report.filters
     ]
     columns = [

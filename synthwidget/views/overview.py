@@ -39,9 +39,7 @@ def _detection_score(report: Report) -> Data:
     if result.auc > result.expected + 3 * result.error:
         telling = result.importance[result.importance > 0].index[:3]
         explanation += f" It goes mostly by {', '.join(map(str, telling))}." if len(telling) else ""
-    return score(
-        "Detection AUC", result.auc, result.expected, explanation, scale=(0.4, 1), reason=result.reason
-    )
+    return score("Detection AUC", result.auc, result.expected, explanation, scale=(0.4, 1), reason=result.reason)
 
 
 def _finding(finding: Finding, report: Report) -> Data:

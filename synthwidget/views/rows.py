@@ -18,9 +18,7 @@ def _text(cell: Any) -> str:
     return "(missing)" if pd.isna(cell) else as_text(cell)
 
 
-def line(
-    heading: str, table: str, cells: list[str], *, against: list[str] | None = None, starts: bool = True
-) -> Data:
+def line(heading: str, table: str, cells: list[str], *, against: list[str] | None = None, starts: bool = True) -> Data:
     """One line of a table of rows, with the cells marked that differ from another row's."""
     marked = [mine != theirs for mine, theirs in zip(cells, against or cells, strict=True)]
     return {"heading": heading, "table": table, "cells": cells, "marked": marked, "starts": starts}

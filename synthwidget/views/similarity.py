@@ -52,11 +52,7 @@ def _sentences(result: Similarity) -> list[tuple[str, bool | None]]:
         if result.too_close
         else "On average they are not too close: s_max does not exceed o_max by more than sampling error."
     )
-    reused = [
-        f"Real values of {each.column} reappear in the synthetic table."
-        for each in result.reuse
-        if each.found
-    ]
+    reused = [f"Real values of {each.column} reappear in the synthetic table." for each in result.reuse if each.found]
     return [
         *((each, True) for each in reused),
         (tests[result.rows_copied], result.rows_copied),
@@ -67,9 +63,7 @@ def _sentences(result: Similarity) -> list[tuple[str, bool | None]]:
 def _facts(result: Similarity) -> list[tuple[str, str]]:
     shares = [("Very near one real row", result.near_share, result.expected_near_share)]
     if not math.isnan(result.closer_to_original):
-        shares.append(
-            ("Nearer the original than the holdout", result.closer_to_original, result.expected_closer)
-        )
+        shares.append(("Nearer the original than the holdout", result.closer_to_original, result.expected_closer))
     shares += [(f"Real values in {each.column}", each.share, each.expected) for each in result.reuse]
     return [
         ("Exact copies", f"{result.exact_copies:,.0f} (expected {result.expected_copies:,.0f})"),

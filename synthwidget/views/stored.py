@@ -31,9 +31,7 @@ _PAIR_LEFT_OUT = "To stay small, this file keeps only the worst pairs. The live 
 def stored_answers(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> Data:
     """The whole content of an exported file."""
     named: list[tuple[str, Data, Subject]] = [("All rows", {}, subject)]
-    named += [
-        (str(name), _key(str(name), each, subject), subject.filter(each)) for name, each in subsets.items()
-    ]
+    named += [(str(name), _key(str(name), each, subject), subject.filter(each)) for name, each in subsets.items()]
     reports = len(reports_of(subject))
     cells = max(_CELLS_IN_FILE // (len(named) * reports), _LEAST_CELLS_IN_SUBSET)
     stored: dict[str, Data] = {}
@@ -53,9 +51,7 @@ def stored_answers(subject: Subject, subsets: Mapping[str, Filter], records: boo
                 entry = place | {"where": item["where"] | finding["where"]}
                 if _identity(entry) not in stored:
                     subgroup = report.filter(finding["where"])
-                    evidence = _evidence(
-                        subgroup, entry["where"], records, _CELLS_IN_EVIDENCE // reports, findings
-                    )
+                    evidence = _evidence(subgroup, entry["where"], records, _CELLS_IN_EVIDENCE // reports, findings)
                     stored[_identity(entry)] = entry | evidence
     board = stored[_identity({"generator": None, "where": {}})]["answers"].get("ranking", {})
     best = board["standings"][0]["name"] if "standings" in board else None
@@ -92,9 +88,7 @@ def _key(name: str, condition: Filter, subject: Subject) -> Data:
         raise InputError(f"Subset {name!r}: {error}") from None
 
 
-def _subset_entries(
-    part: Subject, where: Data, withheld: str | None, records: bool, cells: int
-) -> Iterator[Data]:
+def _subset_entries(part: Subject, where: Data, withheld: str | None, records: bool, cells: int) -> Iterator[Data]:
     views = COUNTED | MODELLED | (RECORDS if records else {})
     for generator, report in reports_of(part).items():
         entry = {"generator": generator, "where": where}
@@ -110,9 +104,7 @@ def _subset_entries(
 def _evidence(report: Report, where: Data, records: bool, cells: int, findings: list[Data]) -> Data:
     if report.withheld and not records:
         return {"answers": {}, "absent": report.withheld}
-    return _answers(
-        report, where, {name: COUNTED[name] for name in ("heatmap", "distributions")}, cells, findings
-    )
+    return _answers(report, where, {name: COUNTED[name] for name in ("heatmap", "distributions")}, cells, findings)
 
 
 def _answers(
@@ -142,9 +134,7 @@ def _pairs(report: Report, cells: int, answers: Data, findings: list[Data]) -> D
         for answer in (answers.get("overview", {}), *answers["heatmap"].get("measures", [])):
             answer.get("notes", []).append(note)
     positions = [(a, b) for a, b in sorted(kept)]
-    return {
-        f"{a},{b}": grids for (a, b), grids in zip(positions, heatmap.pairs(report, positions), strict=True)
-    }
+    return {f"{a},{b}": grids for (a, b), grids in zip(positions, heatmap.pairs(report, positions), strict=True)}
 
 
 def _attempt(view: Callable[[], Data]) -> Data:

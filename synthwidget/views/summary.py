@@ -26,9 +26,7 @@ def _report(report: Report) -> str:
     return "".join(
         [
             _tag("h4", f"Fidelity: {verdict['fidelity']}. Copying: {verdict['copying']}."),
-            _tag(
-                "p", "{} {:,} original rows, {:,} synthetic rows.".format(verdict["sentence"], *report.rows)
-            ),
+            _tag("p", "{} {:,} original rows, {:,} synthetic rows.".format(verdict["sentence"], *report.rows)),
             _table(["Score", "Value", "Expected"], [_score_cells(each) for each in scores]),
             findings and f"<ol>{findings}</ol>",
         ]

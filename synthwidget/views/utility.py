@@ -13,9 +13,7 @@ def utility(report: Report) -> Data:
     explanation = "The predictive power that models keep when they learn from synthetic rows."
     unlearnable = "No column of the original can be predicted well enough to tell."
     return {
-        "scores": [
-            score("Utility", result.retained, 1, explanation, scale=(0, 1), reason=unlearnable, percent=True)
-        ],
+        "scores": [score("Utility", result.retained, 1, explanation, scale=(0, 1), reason=unlearnable, percent=True)],
         "notes": notes("Utility", result),
         "targets": [_target(line) for line in result.table.to_dict("records")],
         "candidates": [_candidate(line) for line in result.candidates.to_dict("records")],

@@ -216,9 +216,7 @@ class Notebook:
         self.kernel = next(each["kernel"]["id"] for each in server.api("sessions") if each["path"] == name)
         # The shared context is never collected, which could otherwise wait for ever on an open socket.
         self.client = BlockingKernelClient(context=zmq.Context.instance())
-        self.client.load_connection_file(
-            server.folder / ".home/JUPYTER_RUNTIME_DIR" / f"kernel-{self.kernel}.json"
-        )
+        self.client.load_connection_file(server.folder / ".home/JUPYTER_RUNTIME_DIR" / f"kernel-{self.kernel}.json")
         self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
 
     def wait_for_kernel(self):

@@ -82,9 +82,7 @@ def test_every_finding_has_its_evidence(tab, exported, subset):
             expect(widget.root.get_by_role("list", name="Conditions")).to_contain_text("job: Student")
             expect(widget.panel.get_by_role("heading").first).to_have_text("left")
         widget.button("Back to the findings").click()
-        expect(widget.expect_tab("Overview").root.get_by_role("combobox", name="Subset")).to_have_value(
-            subset
-        )
+        expect(widget.expect_tab("Overview").root.get_by_role("combobox", name="Subset")).to_have_value(subset)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -96,9 +94,7 @@ def test_no_serious_accessibility_fault(tab, exported, scheme):
         widget.open(name)
         violations = Axe().run(tab.page).response["violations"]
         assert not [
-            (name, each["id"], each["nodes"][0])
-            for each in violations
-            if each["impact"] in ("serious", "critical")
+            (name, each["id"], each["nodes"][0]) for each in violations if each["impact"] in ("serious", "critical")
         ]
 
 
@@ -108,10 +104,7 @@ def test_prints_every_tab(tab, exported):
     pages = list(pypdfium2.PdfDocument(tab.page.pdf()))
     texts = ["".join(page.get_textpage().get_text_bounded().split()) for page in pages]
     starts = {
-        name: page
-        for text, page in zip(texts, pages, strict=True)
-        for name in cases.TABS
-        if text.startswith(name)
+        name: page for text, page in zip(texts, pages, strict=True) for name in cases.TABS if text.startswith(name)
     }
     assert set(starts) == set(cases.TABS[1:])
     assert "copiesrealdata" in texts[0]
@@ -139,9 +132,7 @@ def test_hostile_text_stays_text(tab, tmp_path):
 
 
 def test_ranking(tab, tmp_path):
-    checks.ranking_switch_keeps_the_view(
-        tab.open_file(sw.rank(*cases.generators()).to_html(tmp_path / "rank.html"))
-    )
+    checks.ranking_switch_keeps_the_view(tab.open_file(sw.rank(*cases.generators()).to_html(tmp_path / "rank.html")))
 
 
 def test_hundred_columns_can_be_navigated(tab, tmp_path):

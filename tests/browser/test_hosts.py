@@ -42,13 +42,9 @@ def test_voila(tab, server):
 
 def test_marimo(tab, tmp_path):
     body = "".join(f"    {line}\n" for line in CELL.splitlines())
-    (tmp_path / "app.py").write_text(
-        f"import marimo\napp = marimo.App()\n@app.cell\ndef _():\n{body}    return\n"
-    )
+    (tmp_path / "app.py").write_text(f"import marimo\napp = marimo.App()\n@app.cell\ndef _():\n{body}    return\n")
     options = ["--headless", "--host=127.0.0.1", "--port={port}", "--no-token"]
-    with Server(
-        tmp_path, "marimo", "run", "app.py", *options, environment={"MARIMO_SKIP_UPDATE_CHECK": "1"}
-    ) as server:
+    with Server(tmp_path, "marimo", "run", "app.py", *options, environment={"MARIMO_SKIP_UPDATE_CHECK": "1"}) as server:
         tab.page.goto(server.url)
         works(tab.page)
 
@@ -56,9 +52,7 @@ def test_marimo(tab, tmp_path):
 def test_nbconvert_shows_the_verdict_without_a_kernel(browser, server):
     server.write_notebook("static.ipynb", CELL)
     path = server.folder / "static.ipynb"
-    subprocess.run(
-        [sys.executable, "-m", "nbconvert", "--execute", "--to=html", path], check=True, capture_output=True
-    )
+    subprocess.run([sys.executable, "-m", "nbconvert", "--execute", "--to=html", path], check=True, capture_output=True)
     with browser.new_context(java_script_enabled=False, offline=True) as context:
         page = context.new_page()
         page.goto(path.with_suffix(".html").as_uri())

@@ -141,9 +141,7 @@ def test_links_within_tabs(widget):
     wait_until(lambda: picture(cluster_map) != plain)
 
     widget.open("Utility").button("Use as target: age").click()
-    expect(widget.panel.get_by_role("group", name="Targets").get_by_role("rowheader").last).to_contain_text(
-        "age"
-    )
+    expect(widget.panel.get_by_role("group", name="Targets").get_by_role("rowheader").last).to_contain_text("age")
 
     widget.open("Similarity").button("Show the closest pairs").click()
     expect(widget.panel.locator("mark")).to_have_text([re.compile(r"S\d{6}")] * 10)
@@ -225,8 +223,7 @@ def test_export_button_gives_the_same_numbers(lab, widget, tab, tmp_path):
     exported.root.get_by_role("combobox", name="Subset").select_option("Filtered")
     for name in TABS:
         live, stored = (
-            each.open(name).panel.locator(".sw-figures, .sw-bar").all_text_contents()
-            for each in (widget, exported)
+            each.open(name).panel.locator(".sw-figures, .sw-bar").all_text_contents() for each in (widget, exported)
         )
         assert live
         assert live == stored

@@ -77,9 +77,7 @@ def _read(file: Path) -> pd.DataFrame:
     suffix = file.suffix.lower()
     if not file.exists():
         neighbours = [each.name for each in file.parent.glob(f"*{file.suffix}")]
-        raise InputError(
-            f"there is no such file. {suggestion(file.name, neighbours) if neighbours else ''}".strip()
-        )
+        raise InputError(f"there is no such file. {suggestion(file.name, neighbours) if neighbours else ''}".strip())
     if file.is_dir() or suffix in PARQUET:
         return _read_parquet(file)
     if suffix in WORKBOOKS:

@@ -41,9 +41,7 @@ class _Content:
 
     @classmethod
     def of(cls, data: bytes) -> "_Content":
-        found = chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
-        )
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
         if found["encoding"] is None:
             raise InputError("it is not UTF-8, UTF-16 or Windows-1252 text. Save the table as UTF-8 CSV.")
         return cls(data, found["encoding"])
@@ -147,9 +145,7 @@ def _parse(content: _Content, skipped: int, separator: str, width: int) -> pa.Ta
                 block_size=1 << 22,
                 use_threads=False,
             ),
-            arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank
-            ),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),
                 null_values=[""],
@@ -177,6 +173,4 @@ def _refuse_swallowed_rows(table: pa.Table, content: _Content, skipped: int) -> 
             place = content.text.find('"{}"'.format(cell.replace('"', '""')), place)
             if place < 0:
                 line = content.line_of(f'"{re.escape(cell.splitlines()[0])}$', skipped)
-                raise InputError(
-                    f'line {line:,} opens a quote (") that it does not close. Close or remove it.'
-                )
+                raise InputError(f'line {line:,} opens a quote (") that it does not close. Close or remove it.')

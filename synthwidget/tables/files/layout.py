@@ -33,9 +33,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     width = max(lengths, key=lambda length: (lengths[length], length))
     used = sorted({place for number in filled if len(rows[number]) == width for place in filled[number]})
     first = next(iter(filled))
-    header = next(
-        (number for number in filled if not _is_title(rows[number], filled[number], used, width)), first
-    )
+    header = next((number for number in filled if not _is_title(rows[number], filled[number], used, width)), first)
     names = [rows[header][place].strip() for place in filled[header]]
     check_width(sum(not _INDEX_NAME.fullmatch(name) for name in names))
     if header != first and all(_NUMBER.fullmatch(name) for name in names):

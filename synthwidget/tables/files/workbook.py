@@ -66,9 +66,7 @@ def _restore_early_dates(rows: list[list[Any]], file: Path, sheet: str) -> None:
     with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
         exact = workbook[sheet].iter_rows(1, len(rows), 1, len(rows[0]), values_only=True)
         for row, cells in zip(rows, exact, strict=False):
-            row[:] = [
-                new if isinstance(old, datetime.time) else old for old, new in zip(row, cells, strict=True)
-            ]
+            row[:] = [new if isinstance(old, datetime.time) else old for old, new in zip(row, cells, strict=True)]
 
 
 def _text(cell: object) -> str:

@@ -144,9 +144,7 @@ class DateSpelling:
         probe = Cells(texts, lengths).probe().texts.to_pylist()
         if len(texts):
             probe.append(texts[int(lengths.argmax())].as_py())
-        found = [
-            match for text in sorted(probe) for layout in _LAYOUTS if (match := re.fullmatch(layout, text))
-        ]
+        found = [match for text in sorted(probe) for layout in _LAYOUTS if (match := re.fullmatch(layout, text))]
         if not found:
             return replace(self, template=_COUNT_TEMPLATES.get(self.count, self.template))
         model = max(found, key=lambda match: (sum(map(bool, match.groups())), len(match[0])))

@@ -67,8 +67,6 @@ def infer_durations(tables: Mapping[str, Cells], *, forced: bool) -> dict[str, D
         if not leader.mostly(matches(leader.texts, _DURATION)):
             return {}
     return {
-        name: DurationSpelling(
-            *(bool(matches(cells.texts, f".*{part}.*").any()) for part in ("day", ":", ":..:"))
-        )
+        name: DurationSpelling(*(bool(matches(cells.texts, f".*{part}.*").any()) for part in ("day", ":", ":..:")))
         for name, cells in tables.items()
     }

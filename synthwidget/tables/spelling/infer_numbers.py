@@ -28,9 +28,7 @@ def read_numbers(tables: Mapping[str, Cells], *, forced: bool) -> dict[str, Numb
     if forced:
         return readings
     first = next(each for each in readings.values() if each.cells is leader)
-    units = {
-        (each.spellings[0].prefix.strip(), each.spellings[0].suffix.strip()) for each in readings.values()
-    }
+    units = {(each.spellings[0].prefix.strip(), each.spellings[0].suffix.strip()) for each in readings.values()}
     labels = has_worded_unit(first.spellings[0]) and len(first.known) <= 20 and ("", "") not in units
     if labels or len(units - {("", "")}) > 1 or not first.cells.mostly(first.readable):
         return {}
@@ -55,9 +53,7 @@ def settle_numbers(columns: Columns[NumberSpelling]) -> dict[Hashable, dict[str,
     }
 
 
-def _decimal_mark(
-    column: Hashable, name: str, tables: Mapping[str, Numbers], habit: Mapping[str, int | None]
-) -> int:
+def _decimal_mark(column: Hashable, name: str, tables: Mapping[str, Numbers], habit: Mapping[str, int | None]) -> int:
     readings = tables[name]
     if mixture := readings.mixture():
         raise InputError(

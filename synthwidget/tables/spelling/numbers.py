@@ -55,9 +55,7 @@ class NumberSpelling:
         other = "," if self.decimal == "." else "."
         mark, separator = re.escape(self.decimal), f"[{other} '’]"
         # Groups of three, or the Indian 12,34,567.
-        whole = (
-            rf"(?:\d+|[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|[1-9]\d?(?:{separator}\d\d)+{separator}\d{{3}})"
-        )
+        whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|[1-9]\d?(?:{separator}\d\d)+{separator}\d{{3}})"
         unsigned = rf"(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?"
         readable = matches(texts, rf"[-+]?(?:{unsigned}|(?i:inf|infinity))|\({unsigned}\)")
         texts = texts.filter(readable)
@@ -86,9 +84,7 @@ class NumberSpelling:
         separators = (each for each in ",. '’" if each != self.decimal)
         return replace(
             self,
-            thousands=next(
-                (each for each in separators if pc.any(pc.match_substring(texts, each)).as_py()), ""
-            ),
+            thousands=next((each for each in separators if pc.any(pc.match_substring(texts, each)).as_py()), ""),
             places=int(places[0]) if len(places) and (places == places[0]).all() else None,
         )
 
@@ -124,10 +120,7 @@ def are_codes(cells: Cells) -> bool:
     if cells.share(whole) < 0.5 or matches(cells.texts, r"[-+]?\d*[.,]\d+").any():
         return False
     long = pc.utf8_ltrim(digits.filter(matches(digits, r"[-+]?\d{16,}")), "+-")
-    if (
-        len(long)
-        and pc.any(pc.or_(pc.greater(pc.binary_length(long), 16), pc.greater(long, str(2**53)))).as_py()
-    ):
+    if len(long) and pc.any(pc.or_(pc.greater(pc.binary_length(long), 16), pc.greater(long, str(2**53)))).as_py():
         return True
     others = cells.texts.filter(~whole)
     lettered = matches(others, r"[A-Za-z]{1,4}[-/]?\d{3,}[A-Za-z]*|\d{3,}[-/]?[A-Za-z]{1,4}\d*")
