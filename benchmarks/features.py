@@ -70,9 +70,8 @@ def main(parts: list[str], folder: Path) -> None:
         setup = "from benchmarks.shapes import SHAPES; tables = SHAPES['adult']()"
         work = f"import synthwidget as sw; sw.compare(*tables).to_html({str(folder / 'report.html')!r})"
         for name in ("first ever, with compilation", "first in a later process"):
-            print(
-                f"Adult's full report, {name}: {fresh_process(setup, work, NUMBA_CACHE_DIR=str(folder / 'numba')):.2f} s"
-            )
+            took = fresh_process(setup, work, NUMBA_CACHE_DIR=str(folder / "numba"))
+            print(f"Adult's full report, {name}: {took:.2f} s")
     if "ranking" in parts:
         original, tables = (
             read("adult/original"),

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from synthwidget.errors import InputError
 
 if TYPE_CHECKING:
+    from synthwidget.comparison import compare
     from synthwidget.ranking import Ranking, rank
-    from synthwidget.report import Report, compare
+    from synthwidget.report import Report
     from synthwidget.synthesis import Synthesizer
     from synthwidget.widget import SynthWidget
 
@@ -18,7 +19,7 @@ _HOMES = {
     "Ranking": "ranking",
     "rank": "ranking",
     "Report": "report",
-    "compare": "report",
+    "compare": "comparison",
     "Synthesizer": "synthesis",
     "SynthWidget": "widget",
 }

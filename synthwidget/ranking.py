@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synthwidget.comparison import report_on
 from synthwidget.display import Displayable
 from synthwidget.errors import InputError, suggestion
 from synthwidget.memo import Memo
-from synthwidget.report import Filter, Report, filter_reports, report_on
+from synthwidget.report import Filter, Report, filter_reports
 from synthwidget.sharing import plain, withheld
 from synthwidget.summary import FORMAT, ranking_text
 from synthwidget.tables import prepare

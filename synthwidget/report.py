@@ -13,7 +13,6 @@ from synthwidget.display import Displayable
 from synthwidget.errors import InputError
 from synthwidget.findings import Finding, Verdict, all_findings, differences, verdict
 from synthwidget.findings.finding import worst_first
-from synthwidget.findings.verdict import column_mismatches
 from synthwidget.memo import Memo
 from synthwidget.metrics.accuracy import Accuracy, accuracy
 from synthwidget.metrics.clusters import Clusters, clusters
@@ -26,8 +25,7 @@ from synthwidget.metrics.likelihood import Likelihood, likelihood
 from synthwidget.metrics.result import Result
 from synthwidget.metrics.similarity import Similarity, similarity
 from synthwidget.metrics.utility import Utility, utility
-from synthwidget.tables import Chunk, Schema, Table, prepare
-from synthwidget.tables.preparation import Prepared
+from synthwidget.tables import Chunk, Schema, Table
 from synthwidget.tables.where import Where, alternatives, matching, matching_function, named, parse_where
 from synthwidget.threads import in_threads
 
@@ -155,7 +153,7 @@ class Report(Displayable):
 
     def utility_for(self, target: Hashable | list[Hashable]) -> Utility:
         """`utility` with more targets in its table. Models already trained are used again."""
-        return replace(self, targets=self.targets + _positions(target, self.schema)).utility
+        return replace(self, targets=self.targets + target_positions(target, self.schema)).utility
 
     @property
     def similarity(self) -> Similarity:
@@ -279,49 +277,9 @@ def filter_reports(reports: list[Report], where: Filter) -> list[Report]:
     ]
 
 
-def _positions(target: Any, schema: Schema) -> tuple[int, ...]:
+def target_positions(target: Any, schema: Schema) -> tuple[int, ...]:
+    """Where the columns of a `target=` are."""
     if target is None:
         return ()
     several = isinstance(target, tuple) and target not in schema.names
     return tuple(schema.position(name) for name in (target if several else alternatives(target)))
-
-
-def report_on(prepared: Prepared, table: str, target: Any, seed: int) -> Report:
-    """The Report of one of the prepared synthetic tables."""
-    tables = prepared.tables
-    mismatches = tuple(column_mismatches(prepared.lacking[table], prepared.extra[table], prepared.blank[table]))
-    targets = _positions(target, prepared.schema)
-    return Report(tables["original"], tables[table], tables.get("holdout"), targets, int(seed), mismatches)
-
-
-def compare(
-    original: Any,
-    synthetic: Any,
-    *,
-    holdout: Any = None,
-    kinds: Mapping[Any, str] | None = None,
-    target: Any = None,
-    seed: int = 0,
-) -> Report:
-    """Judge a synthetic table against the original.
-
-    Parameters
-    ----------
-    original, synthetic : table
-        A pandas, Polars, Arrow or Dask frame, or the path of a CSV, TSV, Parquet or xlsx file.
-    holdout : table, optional
-        Real rows that the generator never saw. They sharpen the copy test and test the utility models.
-    kinds : dict, optional
-        Corrects a guess: column -> "numeric", "categorical", "datetime" or "identifier".
-    target : column or list of columns, optional
-        Columns to include in the utility table.
-    seed : int
-        The same input and seed give the same numbers.
-
-    Raises
-    ------
-    InputError
-        If a table or option cannot be used. The message names the cause and the mend.
-    """
-    tables = {"original": original, "synthetic": synthetic} | ({} if holdout is None else {"holdout": holdout})
-    return report_on(prepare(tables, kinds, seed), "synthetic", target, seed)

@@ -12,10 +12,11 @@ from IPython.display import display
 
 from synthwidget import assets
 from synthwidget.answers import Answers, is_quick
+from synthwidget.comparison import compare
 from synthwidget.errors import InputError, suggestion
 from synthwidget.jobs import Jobs, Request
 from synthwidget.ranking import Ranking
-from synthwidget.report import Report, compare
+from synthwidget.report import Report
 from synthwidget.tables.where import named, parse_where
 from synthwidget.views.conditions import where_json
 from synthwidget.views.outline import reports_of

@@ -89,7 +89,8 @@ def _out_of_range(column: Column, detail: Detail, real: np.ndarray, made: np.nda
     )
     absurd = log_far < np.log(alarm)
     if absurd:
-        message += f" {far:,} of them lie outside by {'its whole width' if reach == 1 else f'{reach:,} times its width'} or more."
+        widths = "its whole width" if reach == 1 else f"{reach:,} times its width"
+        message += f" {far:,} of them lie outside by {widths} or more."
     size = max(float(proportions(*np.array([0, real_rows, outside, made_rows])).size), -2 * log_far)
     serious = outside / made.sum() >= SERIOUS_SHARE or (absurd and reach >= 10)
     return Finding("out of range", (column.name,), message, size, bool(serious))

@@ -33,7 +33,8 @@ def order_finding(original: Table, synthetic: Table) -> Finding | None:
     broken.sort(reverse=True)
     size, share, a, b = broken[0]
     relation = "later" if schema.columns[a].kind == "datetime" else "greater"
-    message = f"{schema.names[a]} is {relation} than {schema.names[b]} in {percent(share)} of synthetic rows, and never in the original."
+    breach = f"{schema.names[a]} is {relation} than {schema.names[b]}"
+    message = f"{breach} in {percent(share)} of synthetic rows, and never in the original."
     if len(broken) > 1:
         message += f" The order is also broken in {counted(len(broken) - 1, 'other pair')}."
     names = tuple(dict.fromkeys(schema.names[j] for *_, a, b in broken for j in (a, b)))

@@ -48,7 +48,8 @@ class Verdict(Result):
             )
             return f"The synthetic table copies real data, and {rest}."
         if not likeness:
-            return f"{'Fidelity was' if self.copying == 'none found' else 'Fidelity and copying were'} not assessed. {self.reason}"
+            parts = "Fidelity was" if self.copying == "none found" else "Fidelity and copying were"
+            return f"{parts} not assessed. {self.reason}"
         copying = (
             "no copying was found." if self.copying == "none found" else f"copying was not assessed. {self.reason}"
         )
@@ -71,7 +72,7 @@ def column_mismatches(
         message = f"Every synthetic value of {listing(blank, 6)} is missing."
         findings.append(Finding("missing identifiers", tuple(blank), message, 0.0))
     if extra:
-        message = f"The synthetic table has {counted(len(extra), 'extra column')} that the original lacks: {listing(extra, 6)}."
+        message = f"The synthetic table has {counted(len(extra), 'extra column')}: {listing(extra, 6)}."
         findings.append(Finding("extra column", tuple(extra), message, 0.0))
     return findings
 
@@ -95,9 +96,9 @@ def _copies(similarity: Similarity) -> list[Finding]:
     findings = []
     if similarity.rows_copied:
         message = (
-            f"About {percent(similarity.copied_share)} of synthetic rows are copies or near copies of real rows, beyond chance. "
-            f"{counted(similarity.exact_copies, 'row')} {'is an exact copy' if similarity.exact_copies == 1 else 'are exact copies'}, "
-            f"where an honest sample would have about {similarity.expected_copies:,.0f}."
+            f"About {percent(similarity.copied_share)} of synthetic rows are copies or near copies of real rows, "
+            f"beyond chance. Exact copies: {similarity.exact_copies:,}, where an honest sample would have about "
+            f"{similarity.expected_copies:,.0f}."
         )
         findings.append(Finding("copied rows", (), message, np.inf, serious=True))
     if reused := [each for each in similarity.reuse if each.found]:

@@ -46,7 +46,7 @@ class Clusters(Result):
     points: pd.DataFrame = empty_frame("x", "y", "cluster", "table")
 
     def summary(self) -> str:
-        return f"homogeneity {self.homogeneity:.3f} over {self.k} clusters; an honest sample would score {self.expected:.3f}"
+        return f"{self.k}, with homogeneity {self.homogeneity:.3f}; an honest sample would score {self.expected:.3f}"
 
 
 def clusters(original: Table, synthetic: Table, seed: int) -> Clusters:

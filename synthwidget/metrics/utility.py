@@ -173,7 +173,7 @@ def utility(original: Table, synthetic: Table, holdout: Table | None, asked: tup
         table=table,
         candidates=candidates,
         retained=_retained(table),
-        note=f"Models learn from {size:,} rows and are tested on {len(study.test.chunk):,} real rows that they never saw.",
+        note=f"Models learn from {size:,} rows and are tested on {len(study.test.chunk):,} unseen real rows.",
     )
 
 
