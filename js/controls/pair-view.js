@@ -22,9 +22,11 @@ export class PairView {
     const names = context.outline.columns.map(({ name }) => name);
     this.pickers = ["First column", "Second column"].map(
       (label, place) =>
-        new Picker(label, names, (name) =>
-          context.store.write({ pair: /** @type {[string, string]} */ (this.columns.with(place, name)) }),
-        ),
+        new Picker(label, names, (name) => {
+          // The state may be ahead of what is drawn.
+          const pair = context.store.read().pair ?? this.columns;
+          context.store.write({ pair: /** @type {[string, string]} */ (pair.with(place, name)) });
+        }),
     );
     this.chart = context.chart(["boxes", "texts"]);
     this.notice = make("p", { class: "sw-empty", hidden: true });

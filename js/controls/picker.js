@@ -56,7 +56,10 @@ export class Picker {
   /** Show a name as chosen, without disturbing a search in progress. */
   set(/** @type {string} */ name) {
     this.#value = name;
-    if (this.list.hidden) this.input.value = name;
+    if (!this.list.hidden || this.input.value === name) return;
+    this.input.value = name;
+    // Setting the text drops its selection, and what is typed next would be added to it.
+    if (this.input.matches(":focus")) this.input.select();
   }
 
   open(/** @type {string} */ text) {
