@@ -74,6 +74,29 @@ def test_a_column_that_another_determines_stays_in_step(original, rows):
         assert len(rows[pair].merge(original[pair].drop_duplicates())) == len(rows)
 
 
+def test_a_formula_holds_for_new_values_although_real_ones_repeat():
+    random = np.random.default_rng(0)
+    placed = pd.Timestamp("2015-01-01") + pd.to_timedelta(random.integers(0, 3000, 600), "D")
+    monthly, celsius = random.integers(3000, 9000, 600), random.normal(20, 5, 600).round(2)
+    table = pd.DataFrame({"placed": placed, "due": placed + pd.Timedelta(days=30), "monthly": monthly})
+    table = table.assign(yearly=12 * monthly, celsius=celsius, fahrenheit=(1.8 * celsius + 32).round(2))
+    rows = sw.Synthesizer().fit(table).sample(1000)
+    assert ((rows["due"] - rows["placed"]).dt.days == 30).mean() > 0.99
+    assert (rows["yearly"] == 12 * rows["monthly"]).mean() > 0.99
+    assert np.isclose(rows["fahrenheit"], 1.8 * rows["celsius"] + 32, atol=0.025).mean() > 0.99
+    assert rows["monthly"].isin(monthly).mean() < 0.5
+
+
+def test_each_of_many_rare_products_keeps_its_price():
+    random = np.random.default_rng(0)
+    product, count = random.zipf(1.4, 1500) % 500, random.integers(1, 6, 1500)
+    table = pd.DataFrame({"product": [f"p{each}" for each in product], "count": count})
+    table["price"] = random.uniform(1, 99, 500).round(2)[product]
+    table["total"] = (table["price"] * count).round(2)
+    rows = sw.Synthesizer().fit(table).sample(1000)
+    assert len(rows.merge(table[["product", "price"]].drop_duplicates())) == len(rows)
+
+
 def test_sums_products_and_the_order_of_dates_hold(rows):
     assert np.isclose(rows["goods"], rows["price"] * rows["count"]).mean() > 0.99
     assert np.isclose(rows["total"], rows["goods"] + rows["postage"]).mean() > 0.99

@@ -33,11 +33,15 @@ def fit_conditional(
     given, axis = training.closest(target, given), training.axes[target]
     sure = [column for column in given if column not in doubtful]
     tied = training.tied(target, sure) if settings.thorough else []
-    if any(training.determines[column, target] for column in tied):
+    determined = any(training.determines[column, target] for column in tied)
+    if determined or (settings.thorough and training.listed_by(target)):
         # Its values are then a list to look up, such as the price of each product.
-        axis, sure = replace(axis, spikes=np.union1d(axis.spikes, axis.distinct[axis.counts > 1])), []
+        axis = replace(axis, spikes=np.union1d(axis.spikes, axis.distinct[axis.counts > 1]))
     numbers = [column for column in sure if not training.axes[column].categorical][: 2 * settings.predictors]
     relations = find_relations(training.values, target, numbers, training.axes, settings.thorough)
+    if determined:
+        # No list has an entry for a new value, such as a new date's due date, but a formula does.
+        relations, numbers = relations.exact(training.values, target, axis), []
 
     bounds = Bounds.of(training.values, target, numbers if settings.thorough and not axis.categorical else [])
     prunings = settings.fine_prunings if axis.fine else settings.prunings

@@ -25,7 +25,7 @@ def hubs_first(training: Training, columns: int) -> list[int]:
 
 
 def choose_order(training: Training, columns: int) -> list[int]:
-    """Hubs first, but each total after its terms."""
+    """Hubs first, but each total after its terms, and each price after its product."""
     order = hubs_first(training, columns)
     measured = [column for column in order if training.axes[column].measured]
     numbers = [column for column in order if not training.axes[column].categorical]
@@ -43,7 +43,9 @@ def choose_order(training: Training, columns: int) -> list[int]:
     def placed(column: int) -> list[int]:
         """Terms come forward, so that later columns still see the total. The finest takes up the slack."""
         terms = sorted(totals.get(column, ()), key=lambda term: len(training.axes[term].distinct))
-        return [*(each for term in terms for each in placed(term)), column]
+        # Drawn first, a number could take a new value that no label goes with.
+        labels = [label for label in training.listed_by(column) if label < columns]
+        return [*labels, *(each for term in terms for each in placed(term)), column]
 
     return list(dict.fromkeys(each for column in order for each in placed(column)))
 

@@ -57,6 +57,17 @@ class Relations:
     twins: tuple[Base, ...] = ()
     trends: tuple[Base, ...] = ()
 
+    def exact(self, values: np.ndarray, target: int, axis: Axis) -> "Relations":
+        """Only those that give the number in every row that has their terms, but for a constant and rounding."""
+        units = axis.grid.to_units(values[target])
+
+        def holds(base: Base) -> bool:
+            rows = base.known(values) & ~np.isnan(units)
+            rest = (units - base.units(values, axis))[rows]
+            return bool(len(rest) and np.ptp(rest) <= 2 + 1e-9 * np.abs(units[rows]).max())
+
+        return Relations(tuple(filter(holds, self.twins)), tuple(filter(holds, self.trends)))
+
 
 def find_relations(
     values: np.ndarray, target: int, others: Sequence[int], axes: Sequence[Axis], thorough: bool

@@ -9,6 +9,7 @@ import numpy as np
 from synthwidget.model.axis import Axis, describe
 from synthwidget.model.grid import Grid
 from synthwidget.tables import Chunk, Counts
+from synthwidget.tables.schema import FEWEST_CARRIERS
 
 _ASSOCIATION_ROWS = 4000
 _ASSOCIATION_CELLS = 2e8
@@ -81,6 +82,13 @@ class Training:
     def tied(self, target: int, others: Sequence[int]) -> list[int]:
         """The other columns that determine the target, or that it determines."""
         return [other for other in others if self.determines[other, target] or self.determines[target, other]]
+
+    def listed_by(self, target: int) -> list[int]:
+        """The columns of labels that determine a number, if it has values too rare to be spikes of their own."""
+        axis = self.axes[target]
+        if axis.categorical or not (axis.counts < FEWEST_CARRIERS).any():
+            return []
+        return [column for column, each in enumerate(self.axes) if each.categorical and self.determines[column, target]]
 
     def closest(self, target: int, others: Sequence[int]) -> list[int]:
         """The other columns, those most related to the target first."""
