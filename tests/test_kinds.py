@@ -22,6 +22,7 @@ LONG = random.integers(10**8, 10**10, 1000)
         ("CustomerNumber", LONG, "identifier"),
         ("mobile", LONG, "identifier"),
         ("x", random.permutation(2000)[:1000], "identifier"),
+        ("employee_id", np.arange(12) * 7, "identifier"),
         ("store_id", REPEATED % 30, "numeric"),
         ("hours", random.normal(40, 6, 9000).round(), "numeric"),
         ("revenue", LONG, "numeric"),

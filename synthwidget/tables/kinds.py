@@ -50,8 +50,10 @@ def _named_id(words: str, profile: Profile) -> bool:
 
 def _numbers_identify(words: str, tally: Tally, profile: Profile) -> bool:
     values = tally.values
-    if len(values) < _ENOUGH or np.any(values[:100] % 1) or np.any(values != np.floor(values)):
+    if np.any(values[:100] % 1) or np.any(values != np.floor(values)):
         return False
+    if len(values) < _ENOUGH:
+        return len(values) > 1 and not profile.repeats and _named_id(words, profile)
     low, high = tally.quantiles([0.25, 0.75])
     # Counts are named like keys too (visit_number, minutes_on_phone), but they are short or vary in length.
     long = low >= 1e6 or (low >= 1e4 and high < 10 * low and profile.distinct > 0.9 * profile.present)

@@ -155,7 +155,7 @@ def _number(value: Any, column: Column) -> float:
     try:
         if column.kind == "datetime":
             number = np.nan if isinstance(value, numbers.Number) else _date(value)
-        elif column.unit and isinstance(value, datetime.timedelta | np.timedelta64):
+        elif column.unit and (isinstance(value, datetime.timedelta | np.timedelta64) or str(value)[-1:].isalpha()):
             number = pd.Timedelta(value).total_seconds() / SECONDS[column.unit]
         else:
             number = float(str(value) if isinstance(value, np.float32) else value)
