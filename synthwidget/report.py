@@ -13,6 +13,7 @@ from synthwidget.display import Displayable
 from synthwidget.errors import InputError
 from synthwidget.findings import Finding, Verdict, all_findings, differences, verdict
 from synthwidget.findings.finding import worst_first
+from synthwidget.findings.verdict import copy_findings, plainly_poor
 from synthwidget.memo import Memo
 from synthwidget.metrics.accuracy import Accuracy, accuracy
 from synthwidget.metrics.clusters import Clusters, clusters
@@ -189,9 +190,7 @@ class Report(Displayable):
     @property
     def verdict(self) -> Verdict:
         """Whether the table is faithful, and whether it copies."""
-        return self._memo(
-            Verdict, lambda: verdict(self.findings, self.rows, self.fidelity, self.similarity, self._differences.reason)
-        )
+        return self._memo("verdict", self._verdict)
 
     def compute(self, *, progress: Callable[[str], object] | None = None) -> "Report":
         """Compute every result now, on all cores. `progress` is told the name of each as it begins."""
@@ -214,6 +213,11 @@ class Report(Displayable):
         """Scored columns that this table lacks, which only other tables of a ranking have."""
         named = {name for each in self.mismatches if each.kind == "missing column" for name in each.columns}
         return named.intersection(self.schema.names)
+
+    def _verdict(self) -> Verdict:
+        if plainly_poor(self.fidelity):
+            return verdict(copy_findings(self.similarity), self.rows, self.fidelity, self.similarity, None)
+        return verdict(self.findings, self.rows, self.fidelity, self.similarity, self._differences.reason)
 
     def _with_holdout(self, metric: Callable[..., Kind], original: Table, synthetic: Table, *options: Any) -> Kind:
         # A holdout that repeats the original would make copying look normal, and test models on their own rows.

@@ -36,7 +36,9 @@ def test_results_are_cached_and_cannot_be_changed(report):
 def test_another_process_gets_the_same_numbers_without_loading_the_widget(report):
     code = (
         "import json, sys, synthwidget as sw; from people import people;"
-        "print(json.dumps(sw.compare(people(300, 1), people(400, 2)).to_dict()));"
+        "report = sw.compare(people(300, 1), people(400, 2)); report.fidelity, report.differences;"
+        "assert not {'numba', 'sklearn'} & set(sys.modules);"
+        "print(json.dumps(report.to_dict()));"
         "assert not {'bokeh', 'anywidget', 'dask'} & set(sys.modules)"
     )
     printed = subprocess.check_output(

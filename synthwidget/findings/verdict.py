@@ -89,10 +89,10 @@ def all_findings(differences: Sequence[Finding], similarity: Similarity, detecti
         message = f"A model tells synthetic rows from real ones with AUC {detection.auc:.2f}, where a coin gets 0.50"
         message += f", mostly by {listing(telling)}." if telling else "."
         findings.append(Finding("detectable", tuple(telling), message, float(z**2), serious))
-    return _copies(similarity) + worst_first(findings)
+    return copy_findings(similarity) + worst_first(findings)
 
 
-def _copies(similarity: Similarity) -> list[Finding]:
+def copy_findings(similarity: Similarity) -> list[Finding]:
     findings = []
     if similarity.rows_copied:
         message = (
@@ -113,14 +113,18 @@ def _copies(similarity: Similarity) -> list[Finding]:
     return findings
 
 
+def plainly_poor(fidelity: Fidelity) -> bool:
+    """Whether the mean fidelity alone settles the verdict, so that it need not wait for the findings."""
+    return bool(fidelity.expected - fidelity.mean - 8 * fidelity.error >= _POOR_GAP)
+
+
 def verdict(
     findings: Sequence[Finding], rows: tuple[int, int], fidelity: Fidelity, similarity: Similarity, failed: str | None
 ) -> Verdict:
     """`failed` is the reason, if the search for differences could not be run."""
     faults = [finding for finding in findings if finding.kind not in COPYING]
-    poor = any(finding.serious for finding in faults) or (
-        bool(faults) and fidelity.expected - fidelity.mean >= _POOR_GAP
-    )
+    wide_gap = bool(faults) and fidelity.expected - fidelity.mean >= _POOR_GAP
+    poor = plainly_poor(fidelity) or wide_gap or any(finding.serious for finding in faults)
     # A few rows can show that a table is poor, but never that it is good.
     unsure = None if poor else failed or fidelity.reason or too_few(*rows, FEWEST_ROWS)
     copied = len(faults) < len(findings)

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from synthwidget.errors import InputError
 from synthwidget.metrics.result import Result, empty_array, sampled, too_few
-from synthwidget.model.chain import Chain, fit_chain
-from synthwidget.model.grid import grid_of
-from synthwidget.model.ordering import hubs_first
-from synthwidget.model.settings import QUICK
-from synthwidget.model.training import Training, as_matrix
 from synthwidget.tables import Chunk, Schema, Table
 from synthwidget.tables.chunk import scramble
 from synthwidget.tables.schema import FEWEST_ROWS
+
+if TYPE_CHECKING:
+    from synthwidget.model.chain import Chain
 
 # The cells that each of the two models learns from, and that are scored in each table.
 _TRAINING_CELLS = 100_000
@@ -66,11 +65,13 @@ class Likelihood(Result):
 class _Halves:
     """Two models of the original, fitted on different rows, and the positions of those rows."""
 
-    chains: tuple[Chain, ...]
+    chains: tuple["Chain", ...]
     seen: tuple[np.ndarray, ...]
 
     def score(self, table: Table, own: bool) -> tuple[Chunk, np.ndarray]:
         """Score each row by one model: for the original's `own` rows, one that did not see them."""
+        from synthwidget.model.training import as_matrix
+
         rows = table.sample(max(_FEWEST_SCORED_ROWS, _SCORED_CELLS // len(table.schema.columns)))
         which = scramble(rows.positions.astype(np.uint64)) % 2
         for model, seen in enumerate(self.seen if own else ()):
@@ -82,6 +83,13 @@ class _Halves:
 
 
 def _fit_halves(original: Table, seed: int) -> _Halves:
+    # The model needs numba, which is slow to load and has no part in the first view.
+    from synthwidget.model.chain import fit_chain
+    from synthwidget.model.grid import grid_of
+    from synthwidget.model.ordering import hubs_first
+    from synthwidget.model.settings import QUICK
+    from synthwidget.model.training import Training, as_matrix
+
     columns = original.schema.columns
     rows = original.sample(2 * max(_FEWEST_TRAINING_ROWS, _TRAINING_CELLS // len(columns)))
     values = as_matrix(rows)

@@ -128,7 +128,7 @@ def _plan_ordered(
             notes.append(f"{name!r} in the {table} table: {_cells(unread)} not {what}, counted as missing.")
         if profile.infinite:
             notes.append(f"{name!r} in the {table} table: {_cells(profile.infinite)} infinite, counted as missing.")
-    if leader.present and not reading.tally(leader).total:
+    if leader.present and not any(tallies[table].total for table in profiles if profiles[table] is leader):
         raise InputError(f"Column {name!r} cannot be {kind}: none of its values are {what}. Choose another kind.")
     has_missing = any(
         tallies[table].total < profile.numbers.total + profile.texts.sum() or profile.present < profile.rows

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -37,6 +38,9 @@ class NumberSpelling:
     def read(self, texts: pa.Array) -> np.ndarray:
         values = np.full(len(texts), np.nan)
         texts = self.bare(texts)
+        if self.decimal == ".":
+            with suppress(pa.ArrowInvalid):  # clean numbers, which are most, need no pattern
+                return np.array(pc.cast(texts, pa.float64()))
         plain = matches(texts, _PLAIN) if self.decimal == "." else np.zeros(len(texts), bool)
         values[plain] = _floats(texts.filter(plain))
         if not plain.all():
