@@ -104,7 +104,8 @@ def _far_out(column: Column, detail: Detail, real_rows: int, made_rows: int) -> 
     width = column.high - column.low
     if not width > 0 or real_rows < FEWEST_ROWS:
         return 0.0, 0, 0
-    power = 3 if real_rows >= 100 and width <= 8 * column.scale else 0.5
+    short = real_rows >= 500 and width <= 8 * column.scale and column.low < column.centre < column.high
+    power = 3 if short else 0.5
     odds = made_rows / real_rows / (1.0 + FAR) ** power
     # Real data has the odd slip or code such as 999, so one or two rows prove nothing.
     log_p = np.where(np.asarray(detail.far) >= 3, detail.far * np.log(odds / (1 + odds)) + np.log(len(FAR)), 0)
