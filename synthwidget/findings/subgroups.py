@@ -75,6 +75,11 @@ def _concentrated(rows: Rows, lead: Lead) -> bool:
     share = max(masks[0].mean(), 1e-9)
     if masks[0].sum() < FEWEST_ROWS:
         return False
+    if lead.target >= rows.width:
+        # Misfits everywhere are loosened relations, which the pairs tell better.
+        elsewhere = rows.evidence(lead.target, [~mask for mask in masks])
+        if elsewhere.p < _ALSO_WRONG and elsewhere.size > lead.size / _CONCENTRATION:
+            return False
     for span in lead.spans:
         cells = rows.schema.sizes[span.position] * size
         real, made = (
