@@ -6,8 +6,9 @@ import numpy as np
 
 from synthwidget.findings.columns import level_evidence
 from synthwidget.findings.evidence import Evidence, homogeneity, shift
-from synthwidget.findings.spans import Span
+from synthwidget.findings.spans import Span, within
 from synthwidget.tables import Counts, Schema, Table
+from synthwidget.tables.counts import level_offsets
 
 # A value's misfit is graded by these quantiles; from ODD_GRADE up it is at odds with its row.
 _GRADES = (0.5, 0.7, 0.85, 0.95)
@@ -38,7 +39,7 @@ class Rows:
         return cls(schema, *np.hsplit(codes, [real.shape[1]]))
 
     def inside(self, spans: tuple[Span, ...]) -> list[np.ndarray]:
-        return [np.logical_and.reduce([span.holds(codes) for span in spans]) for codes in self.sides]
+        return [within(spans, codes) for codes in self.sides]
 
     def where(self, masks: list[np.ndarray]) -> "Rows":
         return Rows(self.schema, *(codes.compress(mask, axis=1) for codes, mask in zip(self.sides, masks, strict=True)))
@@ -50,7 +51,7 @@ class Rows:
 
     def grids(self, target: int, masks: list[np.ndarray] | None = None) -> list[np.ndarray]:
         """Each table's counts with every column's levels down and the target's across."""
-        size, offsets = int(self.sizes[target]), np.concatenate([[0], self.schema.sizes.cumsum()])
+        size, offsets = int(self.sizes[target]), level_offsets(self.schema.sizes)
         grids = []
         for i, codes in enumerate(self.sides):
             rows = slice(None) if masks is None else np.flatnonzero(masks[i])

@@ -53,6 +53,11 @@ class Span:
         return f"{column.name} is {low if low == high else f'{low} to {high}'}{unit}"
 
 
+def within(spans: tuple[Span, ...], codes: np.ndarray) -> np.ndarray:
+    """Which rows are inside all the spans."""
+    return np.logical_and.reduce([span.holds(codes) for span in spans])
+
+
 def spans_of(column: Column) -> np.ndarray:
     """The start and stop of every span that can be named without giving a rare value away, as two rows."""
     levels, count = column.levels, len(column.levels) - column.has_missing

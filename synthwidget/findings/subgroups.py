@@ -11,9 +11,10 @@ from synthwidget.findings.finding import Finding, FrozenDict
 from synthwidget.findings.rivals import Faults
 from synthwidget.findings.rows import ODD_GRADE, Rows
 from synthwidget.findings.search import LARGEST_SUBGROUP, Lead, Search
-from synthwidget.findings.spans import Span, sharpest
+from synthwidget.findings.spans import Span, sharpest, within
 from synthwidget.findings.wording import contrast, counted, listing
 from synthwidget.tables import Chunk, Schema, Table
+from synthwidget.tables.counts import level_offsets
 from synthwidget.tables.schema import FEWEST_ROWS
 from synthwidget.tables.summaries import add_each
 
@@ -145,7 +146,7 @@ def _misfit_clause(rows: Rows, lead: Lead) -> tuple[str, float, list[Hashable]]:
     real, made = (counts[ODD_GRADE:].sum() / max(counts.sum(), 1) for counts in rows.levels(lead.target, masks))
     by_level = homogeneity(*rows.grids(j, masks))
     excess = np.add.reduceat(
-        by_level.statistic - by_level.freedom * (by_level.statistic > 0), rows.counts[0].offsets[:-1]
+        by_level.statistic - by_level.freedom * (by_level.statistic > 0), level_offsets(rows.schema.sizes)[:-1]
     )
     excess[j] = -np.inf
     partner = names[int(np.argmax(excess))]
@@ -157,7 +158,7 @@ def _misfit_clause(rows: Rows, lead: Lead) -> tuple[str, float, list[Hashable]]:
 
 
 def _level_counts(schema: Schema, asked: list[tuple[tuple[Span, ...], int]], chunk: Chunk) -> tuple[np.ndarray, ...]:
-    masks = [np.logical_and.reduce([span.holds(chunk.codes) for span in spans]) for spans, _ in asked]
+    masks = [within(spans, chunk.codes) for spans, _ in asked]
     return tuple(
         np.bincount(chunk.codes[target][mask], minlength=schema.sizes[target])
         for (_, target), mask in zip(asked, masks, strict=True)

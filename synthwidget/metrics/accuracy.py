@@ -73,7 +73,7 @@ def _chance_gap(original: Counts, synthetic: Counts) -> tuple[np.ndarray, np.nda
     pooled = original + synthetic
     rows, sizes = pooled.rows, (original.rows, synthetic.rows)
     sums = per_pair(pooled, lambda a: _chance_layers(pooled, a, sizes), 5)
-    occupied = np.add.reduceat(pooled.levels > 0, pooled.offsets[:-1]).astype(float)
+    occupied = pooled.occupied.astype(float)
     # Each table is measured against its own marginals, which takes their freedom out of the bias.
     fitted = np.add.outer(occupied, occupied) - 1
     thinning = [1 / size - 1 / rows for size in sizes]

@@ -95,5 +95,5 @@ def _same_order(first: np.ndarray, second: np.ndarray) -> bool:
 def _closeness(training: Chunk, schema: Schema) -> np.ndarray:
     """How related each pair is, less what its number of cells alone would give."""
     counts = Counts.of(training.codes, schema.sizes)
-    freedom = np.add.reduceat(counts.levels > 0, counts.offsets[:-1]) - 1.0
+    freedom = counts.occupied - 1.0
     return counted_dependence(counts) ** 2 - np.outer(freedom, freedom) / (8 * np.log(2) * counts.rows)

@@ -53,7 +53,7 @@ class Counts:
     @classmethod
     def _counted(cls, codes: np.ndarray, sizes: np.ndarray) -> "Counts":
         columns, rows = codes.shape
-        offsets = np.concatenate([[0], sizes.cumsum()])
+        offsets = level_offsets(sizes)
         strips = [np.zeros((sizes[a], offsets[-1] - offsets[a + 1]), dtype=np.int32) for a in range(columns - 1)]
         step = max(_BLOCK // columns, 2048, int(sizes.max()) ** 2)
         for start in range(0, rows, step):
@@ -70,8 +70,12 @@ class Counts:
 
     @cached_property
     def offsets(self) -> np.ndarray:
-        """Where each column's levels start in `levels`, and where the last one's end."""
-        return np.concatenate([[0], self.sizes.cumsum()])
+        return level_offsets(self.sizes)
+
+    @property
+    def occupied(self) -> np.ndarray:
+        """How many of each column's levels hold any row."""
+        return np.add.reduceat(self.levels > 0, self.offsets[:-1])
 
     def starts(self, a: int) -> np.ndarray:
         """Where each later column starts in `strips[a]`."""
@@ -93,6 +97,11 @@ class Counts:
         """The grid with every column's levels down and b's across."""
         later = [strip.T for strip in self.strips[b : b + 1]]
         return np.concatenate([*(self.pair(a, b) for a in range(b + 1)), *later])
+
+
+def level_offsets(sizes: np.ndarray) -> np.ndarray:
+    """Where each column's levels start when all are laid end to end, and where the last one's end."""
+    return np.concatenate([[0], sizes.cumsum()])
 
 
 def _groups(sizes: np.ndarray, most: int) -> list[list[int]]:
