@@ -113,6 +113,7 @@ function findingCard(/** @type {Payload.FindingCard} */ finding, /** @type {Cont
       finding.serious ? " · serious" : " · small",
     ),
     make("span", {}, finding.message),
+    make("span", "sw-fix", finding.fix),
   ];
   if (!finding.tab) return make("div", "sw-finding", words);
   const onclick = () => context.openEvidence(finding);

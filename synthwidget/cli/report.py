@@ -125,9 +125,9 @@ def _unrun(subject: "sw.Report | sw.Ranking", options: Namespace) -> list[str]:
     reports = _reports(subject).values()
     results = [*(each.rules for each in reports), *(each.effects for each in reports if options.analysis)]
     problems = list(dict.fromkeys(problem for result in results for problem in result.problems))
-    return problems + [f"--require {options.require} is not met while that goes unchecked."] * bool(
-        problems and options.require
-    )
+    if problems and options.require:
+        problems.append(f"--require {options.require} is not met while that goes unchecked.")
+    return problems
 
 
 @contextmanager

@@ -219,6 +219,9 @@ class Merged(Evidence):
 class SameColumn(Merged):
     """All that is wrong with one column."""
 
+    # As many of its parts as read easily in one finding.
+    LISTED = 3
+
 
 class Recoded(Merged):
     """A column, and one that codes the same thing."""

@@ -1,10 +1,10 @@
 """One thing to fix, as data."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, TypeVar
 
 from synthwidget.findings.thresholds import Effect
 from synthwidget.stats.budget import Outcome
@@ -14,7 +14,7 @@ Question = Literal["fidelity", "copying", "disclosure"]
 
 
 class Evidence:
-    """The numbers behind one kind of finding. Each kind is a frozen dataclass, with a `sentence` registered for it."""
+    """The numbers behind one kind of finding. Each kind is a frozen dataclass, with a `sentence` and a `remedy`."""
 
     # The name that users see.
     kind: str
@@ -34,10 +34,29 @@ class Evidence:
     chosen: bool = False
 
 
+_Kind = TypeVar("_Kind", bound=Evidence)
+
+
 @singledispatch
 def sentence(evidence: Evidence, rows: str) -> str:
     """The evidence in words. `rows` is what the tables hold: "rows" or "histories"."""
     raise NotImplementedError(f"No sentence is registered for {type(evidence).__name__}.")
+
+
+@singledispatch
+def remedy(evidence: Evidence) -> str:
+    """What to do about it, in a sentence."""
+    raise NotImplementedError(f"No remedy is registered for {type(evidence).__name__}.")
+
+
+def fixed_by(text: str) -> Callable[[type[_Kind]], type[_Kind]]:
+    """Decorates a kind of evidence whose remedy is always the same."""
+
+    def register(kind: type[_Kind]) -> type[_Kind]:
+        remedy.register(kind, lambda _: text)
+        return kind
+
+    return register
 
 
 class FrozenDict(dict):
@@ -90,6 +109,11 @@ class Finding:
     def message(self) -> str:
         """The finding in a sentence or two, with numbers."""
         return sentence(self.evidence, self.noun)
+
+    @property
+    def fix(self) -> str:
+        """What to do about it."""
+        return remedy(self.evidence)
 
     @property
     def serious(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from synthwidget.findings.evidence import Conditional
 from synthwidget.findings.finding import Evidence, Finding, sentence
-from synthwidget.findings.phrases import listing, percent, shares
+from synthwidget.findings.phrases import also_off, listing, percent, shares
 from synthwidget.findings.wording import example_text
 
 # What each aspect's finding opens with, when the synthetic summaries are the lower and when they are the higher.
@@ -17,10 +17,6 @@ _OPENINGS = {
     "steps": ("Values move too little from one row to the next", "Values jump too much from one row to the next"),
 }
 _FALLS = ("Values fall too little from one row to the next", "Values fall too far from one row to the next")
-_LIKELY_CAUSES = {
-    "spread": "Rows may be scrambled across entities.",
-    "steps": "Rows may be out of order within each history.",
-}
 
 
 @dataclass(frozen=True)
@@ -159,11 +155,7 @@ def _static_changes(fault: StaticChanges, _: str) -> str:
 @sentence.register
 def _transitions(fault: Transitions, _: str) -> str:
     text = f"{fault.column} moves differently from one row to the next: {example_text(fault.example, 'steps')}."
-    return text + _also(fault.others)
-
-
-def _also(others: tuple[Hashable, ...]) -> str:
-    return f" {listing(others)} {'is' if len(others) == 1 else 'are'} off in this respect too." if others else ""
+    return text + also_off(fault.others)
 
 
 @sentence.register
@@ -173,9 +165,7 @@ def _of_histories(fault: OfHistories, _: str) -> str:
         text = f"{(_FALLS if fault.falls else _OPENINGS[fault.aspect])[fault.direction > 0]}: {text}"
     if fault.falls:
         text += " A step below 0 is a fall."
-    text += _also(fault.others)
-    cause = _LIKELY_CAUSES.get(fault.aspect) if fault.direction > 0 and fault.part.serious else None
-    return f"{text} {cause}" if cause else text
+    return text + also_off(fault.others)
 
 
 @sentence.register

@@ -27,3 +27,8 @@ def listing(names: Sequence[object], most: int = 4) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def also_off(others: Sequence[object]) -> str:
+    """A further sentence, with its leading space, on more columns that have the same fault."""
+    return f" {listing(others)} {'is' if len(others) == 1 else 'are'} off in this respect too." if others else ""

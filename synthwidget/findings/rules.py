@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from synthwidget.findings import thresholds
-from synthwidget.findings.finding import Evidence, Finding, sentence
+from synthwidget.findings.finding import Evidence, Finding, remedy, sentence
 from synthwidget.findings.phrases import counted, listing, percent
 from synthwidget.stats import budget
 from synthwidget.stats.budget import Outcome
@@ -154,13 +154,19 @@ def _broken_rule(fault: BrokenRule, rows: str) -> str:
         text += f", which the original keeps in all but {in_original}."
     else:
         text += f". The original breaks it too, in {in_original}."
-        if not rule.beyond_chance:
-            return f"{text} Check the rule, or clean the original first."
     if fault.others:
         about = "" if fault.hub is None else f" about {fault.hub}"
         text += f" {counted(fault.others, 'more rule')}{about} {'is' if fault.others == 1 else 'are'} broken too."
+    return text
+
+
+@remedy.register
+def _keep_rule(fault: BrokenRule) -> str:
+    rule = fault.rule
+    if rule.kind == "declared" and rule.original.breaks and not rule.beyond_chance:
+        return "Check the rule, or clean the original first."
     sources = [name for name in rule.columns if name != rule.derived]
     if rule.derived is not None and sources:
         verb = "Look up" if rule.kind == "dependency" else "Work out"
-        return f"{text} {verb} {rule.derived} from {listing(sources)} instead of generating it."
-    return f"{text} {_FIXES[rule.kind].format(*rule.columns)}"
+        return f"{verb} {rule.derived} from {listing(sources)} instead of generating it."
+    return _FIXES[rule.kind].format(*rule.columns)

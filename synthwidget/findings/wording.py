@@ -3,12 +3,11 @@
 from synthwidget.findings import evidence as kinds
 from synthwidget.findings.evidence import Clause, Conditional, Contrast, Correlations
 from synthwidget.findings.finding import sentence
-from synthwidget.findings.phrases import counted, listing, percent, shares
+from synthwidget.findings.phrases import also_off, counted, listing, percent, shares
 from synthwidget.tables.rounding import number_text
 
 # As much as reads easily in one finding.
 _LISTED_COLUMNS = 6
-_LISTED_FAULTS = 3
 # Only the worst 400 pairs are examined, so a count near that is a floor.
 _COUNTED_PAIRS = 300
 _VERBS = {
@@ -18,11 +17,12 @@ _VERBS = {
     "combination": "different",
     "changed": "different",
 }
-_PARTS = {"labels": "rarer labels", "hour": "times of day", "weekday": "weekdays", "month": "months"}
-_ADVICE = {
-    "lost": "An analysis would miss it: have the generator draw these columns together.",
-    "flipped": "An analysis would conclude the opposite: look for swapped codes or a changed sign.",
-    "invented": "An analysis would report it as real: look for a step that ties these columns together.",
+_PARTS = {
+    "labels": "rarer labels",
+    "values": "values",
+    "hour": "times of day",
+    "weekday": "weekdays",
+    "month": "months",
 }
 
 
@@ -98,15 +98,14 @@ def _facet_relations(fault: kinds.FacetRelations, rows: str) -> str:
     subject = f"the {_PARTS[fault.part]} of {column}"
     if fault.part == "labels":
         subject += f" ({percent(fault.share)} of {rows})"
-    same = column if fault.part == "labels" else fault.part
+    same = column if fault.part in ("labels", "values") else fault.part
     example = (
         example_text(fault.example, rows)
         if fault.example
         else f"two {rows} with the same {same} are alike in {worst} {percent(after)} of the time in the synthetic "
         f"table, and {percent(before)} in the original"
     )
-    also = f" {listing(others)} {'is' if len(others) == 1 else 'are'} off in this respect too." if others else ""
-    return f"The relation between {subject} and {worst} is {_VERBS[fault.change]}: {example}.{also}"
+    return f"The relation between {subject} and {worst} is {_VERBS[fault.change]}: {example}.{also_off(others)}"
 
 
 @sentence.register
@@ -151,11 +150,6 @@ def _respelled(fault: kinds.Respelled, rows: str) -> str:
 
 @sentence.register
 def _relations(fault: kinds.Relations, rows: str) -> str:
-    advice = _ADVICE.get(fault.change) if fault.conclusive else None
-    return " ".join(filter(None, [_changed_relations(fault, rows), advice]))
-
-
-def _changed_relations(fault: kinds.Relations, rows: str) -> str:
     pair, verb, example = "{} and {}".format(*fault.columns), _VERBS[fault.change], example_text(fault.example, rows)
     if fault.hub is not None:
         partners = listing([name for name in fault.columns if name != fault.hub])
@@ -192,7 +186,7 @@ def _subgroup(fault: kinds.Subgroup, rows: str) -> str:
     others = f" {listing(fault.others)} {verb} there too." if fault.others else ""
     if fault.undoes:
         first, second, change = fault.undoes
-        others += f" So the relation between {first} and {second} is {_VERBS[change]}. {_ADVICE[change]}"
+        others += f" So the relation between {first} and {second} is {_VERBS[change]}."
     return f"{_where(fault, rows)}, {_contrast(fault.contrast, rows)}.{others}"
 
 
@@ -204,7 +198,7 @@ def _subgroup_relation(fault: kinds.SubgroupRelation, rows: str) -> str:
 
 @sentence.register
 def _same_column(merged: kinds.SameColumn, rows: str) -> str:
-    return " ".join(sentence(part.evidence, rows) for part in merged.parts[:_LISTED_FAULTS])
+    return " ".join(sentence(part.evidence, rows) for part in merged.parts[: merged.LISTED])
 
 
 @sentence.register

@@ -8,7 +8,8 @@ import numpy as np
 from synthwidget.io.formats.durations import DAY
 from synthwidget.tables.schema import Column, Schema
 
-Part = Literal["labels", "hour", "weekday", "month"]
+# The "values" are those of an identifier, which has no levels at all.
+Part = Literal["labels", "values", "hour", "weekday", "month"]
 
 # Each part's period in seconds, and its number of values.
 _CYCLES: dict[Part, tuple[float, int]] = {"hour": (DAY, 24), "weekday": (7 * DAY, 7), "month": (365 * DAY, 12)}

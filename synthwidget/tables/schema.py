@@ -155,6 +155,11 @@ class Schema:
     def names(self) -> tuple[Hashable, ...]:
         return tuple(column.name for column in self.columns)
 
+    @property
+    def summarised(self) -> bool:
+        """Whether each row sums up a history. What the rows themselves show is then checked on those."""
+        return self.noun != "rows"
+
     def scaled(self, budget: int) -> int:
         """A limit on some work that only describes the tables, or lists their faults, for tables of this sort."""
         # Histories have several summaries of each column, which repeat each other and cost several times as much.

@@ -12,7 +12,7 @@ from synthwidget.tables.schema import Column, Schema
 # Cells per step, so that the work stays in the processor's cache.
 _BLOCK = 1 << 17
 # Beyond this, squares would overflow.
-_HUGE = 1e100
+HUGE = 1e100
 # The distances beyond the original's range at which values are counted, in widths of that range.
 FAR = np.array([1, 3, 10, 100, 1000])
 
@@ -37,7 +37,7 @@ class Moments:
             block = np.array([chunk.values[j][start : start + step] for j in schema.ordered])
             block -= centres
             block /= scales
-            block.clip(-_HUGE, _HUGE, out=block)
+            block.clip(-HUGE, HUGE, out=block)
             missing = np.isnan(block)
             if missing.any():
                 block[missing] = 0

@@ -75,6 +75,7 @@ def _finding_dict(finding: Finding, schema: Schema) -> dict[str, Any]:
         "columns": [str(name) for name in finding.columns],
         "where": public_where(finding.where, schema),
         "message": finding.message,
+        "fix": finding.fix,
         "serious": finding.serious,
     }
 
@@ -127,7 +128,7 @@ def report_text(comparison: Comparison) -> str:
         lines += _section("Effects", comparison.result(Effects).lines())
     lines += _section("Disclosure, with 99% intervals", comparison.result(Disclosure).lines())
     lines += _section("Rules", comparison.result(Rules).lines())
-    lines += _section("Findings", [finding.message for finding in comparison.findings])
+    lines += _section("Findings", [f"{finding.message} {finding.fix}" for finding in comparison.findings])
     return "\n".join(lines + _schema_sections(comparison.schema))
 
 

@@ -7,6 +7,7 @@ import pytest
 from people import people
 
 import synthwidget as sw
+from synthwidget.findings import Evidence, remedy, sentence
 from synthwidget.metrics.registry import METRICS
 
 
@@ -41,3 +42,11 @@ def test_a_check_that_fails_never_clears_the_table(monkeypatch, broken, part):
     monkeypatch.setattr(f"synthwidget.metrics.{broken}", lambda *_: 1 / 0)
     verdict = json.loads(json.dumps(sw.compare(people(200, 1), people(200, 2)).to_dict()))["verdict"]
     assert verdict[part] == "not assessed" and "ZeroDivisionError" in verdict["reason"]
+
+
+def test_every_kind_of_finding_has_a_sentence_and_a_remedy():
+    def leaves(kind):
+        return [each for child in kind.__subclasses__() for each in leaves(child)] or [kind]
+
+    for words in (sentence, remedy):
+        assert [kind for kind in leaves(Evidence) if words.dispatch(kind) is words.dispatch(object)] == []

@@ -18,7 +18,7 @@ def test_a_weak_association_is_serious_and_told_once(before, after, kind):
     report = sw.compare(trial(6000, 1, before), trial(6000, 2, after))
     (finding,) = report.findings
     assert {*finding.columns, *finding.where} >= {"treat", "score"} and f" is {kind}" in finding.message
-    assert report.verdict.fidelity == "poor" and "An analysis would" in finding.message
+    assert report.verdict.fidelity == "poor" and "An analysis would" in finding.fix
 
 
 def pair(seed, related, shape):

@@ -135,3 +135,17 @@ def test_under_a_filter_a_label_that_the_original_has_elsewhere_is_not_invented(
 def test_float_noise_is_not_printed(noisy):
     table = pd.DataFrame({"price": [noisy, 9.5] * 50})
     assert sw.compare(table, table).schema["price"].levels[0].label == "8.6"
+
+
+def test_names_that_repeat_must_go_with_the_same_values():
+    def applications(seed):
+        random = np.random.default_rng(seed)
+        names = np.array(["Anne", "Emily", "Laurie", "Sarah", "Jill", "Brad", "Greg", "Todd", "Neil", "Brett"])
+        chosen = random.integers(0, 10, 400)
+        return pd.DataFrame({"first_name": names[chosen], "male": chosen >= 5, "score": random.normal(size=400)})
+
+    real, fresh = applications(0), applications(1)
+    assert sw.compare(real, fresh, entity=False).verdict.fidelity == "indistinguishable"
+    report = sw.compare(real, fresh.assign(first_name=fresh.first_name[::-1].to_numpy()), entity=False)
+    assert report.kinds["first_name"] == "identifier" and report.verdict.fidelity == "poor"
+    assert report.findings[0].columns == ("first_name", "male") and "Anne" not in str(report)

@@ -1,7 +1,8 @@
 """Test each facet by itself, and against every other column."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from synthwidget.stats.contingency import ChiSquare, g_test, two_proportions
 from synthwidget.stats.null import ClusteredNull, deal
 from synthwidget.stats.strata import Stratified
 from synthwidget.tables import Chunk, Table, null_of
-from synthwidget.tables.facets import Facet, facets_of
+from synthwidget.tables.facets import Facet, Part, facets_of
 from synthwidget.tables.schema import FEWEST_ROWS
 
 # The rows from each table, and the pairs of a facet and a column, which together keep this to a fraction of a second.
@@ -30,13 +31,14 @@ _TELLING = 0.5
 def facet_findings(original: Table, synthetic: Table) -> list[Finding]:
     """For each facet, at most one finding on its distribution and one on its relations."""
     schema, width = original.schema, len(original.schema.columns)
-    if schema.noun != "rows":
+    if schema.summarised:
         return []
     # Where there are too many, dates go first, and then the columns that hide the most rows.
     facets = sorted(facets_of(schema), key=lambda facet: -_hidden_rows(original, facet))[: max(_PAIRS // width, 3)]
-    if not facets:
+    repeating = [i for i, name in enumerate(schema.identifiers) if name != schema.entity and _repeats(original, i)]
+    if not (count := len(facets) + len(repeating)):
         return []
-    size = int(np.clip(_CELLS // (len(facets) * width), _FEWEST_SAMPLED, _ROWS))
+    size = int(np.clip(_CELLS // (count * width), _FEWEST_SAMPLED, _ROWS))
     # Pearson's statistic has a heavy tail where small cells are split unevenly, so the samples are made equal.
     sizes = [min(size, original.rows, synthetic.rows)] * 2
     # But entities are exchangeable only if each has the same part of its rows drawn.
@@ -44,8 +46,15 @@ def facet_findings(original: Table, synthetic: Table) -> list[Finding]:
         part = min(2 * size / (original.rows + synthetic.rows), 1)
         sizes = [int(np.ceil(part * table.rows)) for table in (original, synthetic)]
     rows = _Rows(original, synthetic, (original.sample(sizes[0]), synthetic.sample(sizes[1])))
-    found = (test(rows, facet, len(facets)) for facet in facets for test in (_distribution, _relations))
+    found = [test(rows, facet, count) for facet in facets for test in (_distribution, _facet_relations)]
+    found += [_identifier_relations(rows, i, count) for i in repeating]
     return _one_a_pair(sorted(filter(None, found), key=lambda finding: -finding.weight))
+
+
+def _repeats(table: Table, i: int) -> bool:
+    """Whether an identifier's values come twice or more on average, as the names of storms or dishes do."""
+    texts = table.sample(_FEWEST_SAMPLED).identifiers[i].drop_null()
+    return len(texts) >= max(2 * len(texts.unique()), FEWEST_ROWS)
 
 
 def _hidden_rows(table: Table, facet: Facet) -> float:
@@ -123,12 +132,32 @@ def _distribution(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
     return Finding(evidence, (facet.column.name,), budget.FACET.outcome(test.p, facets), effect, _weight(test))
 
 
-def _relations(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
-    schema, values = rows.original.schema, facet.values(rows.both.values[facet.position])
+def _facet_relations(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
+    values = facet.values(rows.both.values[facet.position])
+    return _relations(rows, facet.column.name, facet.part, values, facets, partial(_example, rows, facet, values))
+
+
+def _identifier_relations(rows: _Rows, i: int, facets: int) -> Finding | None:
+    """Only the values that both tables hold count, so made-up ones are no fault. None is named."""
+    values = rows.both.identifiers[i].dictionary_encode().indices.fill_null(-1).to_numpy()
+    shared = np.isin(values, np.intersect1d(values[rows.made], values[~rows.made]))
+    name = rows.original.schema.identifiers[i]
+    return _relations(rows, name, "values", np.where(shared, values, -1), facets, lambda _: None)
+
+
+def _relations(
+    rows: _Rows,
+    name: Hashable,
+    part: Part,
+    values: np.ndarray,
+    facets: int,
+    example_in: Callable[[int], Conditional | None],
+) -> Finding | None:
+    schema = rows.original.schema
     inside, comparisons = np.flatnonzero(values >= 0), facets * max(len(schema.columns) - 1, 1)
     strata, made, wrong = values[inside], rows.made[inside], []
     for j, column in enumerate(schema.columns if len(inside) else ()):
-        if j != facet.position:
+        if column.name != name:
             partner = rows.both.codes[j, inside] if column.ordered else column.canonical(rows.both.values[j][inside])
             cells = Stratified(strata, partner.astype(np.intp), made)
             if test := rows.test(cells, inside, budget.FACET_RELATION, comparisons):
@@ -140,10 +169,10 @@ def _relations(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
     (before, before_any), (after, after_any) = cells.agreement(False), cells.agreement(True)
     change = change_of_strength(before - before_any, after - after_any) or "changed"
     moved, share = cells.moved(), len(inside) / len(values)
-    example = _example(rows, facet, values, j)
-    names = (facet.column.name, *(schema.names[each[1]] for each in wrong))
+    example = example_in(j)
+    names = (name, *(schema.names[each[1]] for each in wrong))
     told = example if example and example.contrast.gap >= _TELLING * moved else None
-    evidence = FacetRelations(f"relation {change}", change, facet.part, names, share, told, (before, after))
+    evidence = FacetRelations(f"relation {change}", change, part, names, share, told, (before, after))
     effect = (thresholds.ROWS if change == "changed" else thresholds.RELATION_ROWS)(moved * share)
     return Finding(evidence, names, budget.FACET_RELATION.outcome(test.p, comparisons), effect, _weight(test))
 

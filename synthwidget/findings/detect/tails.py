@@ -13,13 +13,12 @@ from synthwidget.stats import budget
 from synthwidget.stats.contingency import two_proportions
 from synthwidget.tables import Table
 from synthwidget.tables.rounding import round_to_step, roundest
+from synthwidget.tables.summaries import HUGE
 
 # The most extreme 16, 32, 64, ... units are counted. Fewer could not all fall to one table beyond chance.
 _DEPTHS = 16 * 2 ** np.arange(11)
 # A deeper tail fills a level of its own.
 _DEEPEST = 1 / 12
-# Beyond this, squares would overflow.
-_HUGE = 1e150
 
 
 @dataclass(frozen=True, order=True)
@@ -35,7 +34,7 @@ class _End:
 def tail_finding(original: Table, synthetic: Table, j: int) -> Finding | None:
     """Whether the most extreme units of both tables together are too often of one."""
     column, schema = original.schema.columns[j], original.schema
-    if column.kind != "numeric" or schema.noun != "rows" or not any(each.role == "range" for each in column.levels):
+    if column.kind != "numeric" or schema.summarised or not any(each.role == "range" for each in column.levels):
         return None
     both = zip((1, -1), _extremes(original, j), _extremes(synthetic, j), strict=True)
     ends = [end for sign, real, made in both for end in _ends(real, made, sign)]
@@ -90,4 +89,4 @@ def _present(table: Table, j: int) -> np.ndarray:
 
 def _rounded(table: Table, j: int, values: np.ndarray) -> np.ndarray:
     rounding = table.schema.columns[j].rounding
-    return (round_to_step(values, rounding) if rounding else values).clip(-_HUGE, _HUGE)
+    return (round_to_step(values, rounding) if rounding else values).clip(-HUGE, HUGE)

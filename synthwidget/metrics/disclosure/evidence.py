@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from synthwidget.findings import Evidence, sentence
+from synthwidget.findings import Evidence, fixed_by, sentence
 from synthwidget.findings.phrases import listing, percent
 from synthwidget.metrics.disclosure.reuse import Reuse
 
@@ -15,6 +15,7 @@ _NAMED = 10
 _COUNTED = 20
 
 
+@fixed_by("Do not share the table. Fit the generator less closely, and look for a step that passes real rows on.")
 @dataclass(frozen=True)
 class CopiedRows(Evidence):
     """The `share` of so many synthetic `rows` are copies. They keep some columns; `changed` are the others."""
@@ -28,6 +29,7 @@ class CopiedRows(Evidence):
     changed: tuple[Hashable, ...]
 
 
+@fixed_by("Do not share the table. Replace these values with made-up ones.")
 @dataclass(frozen=True)
 class ReusedIdentifiers(Evidence):
     kind, question, tab = "reused identifiers", "copying", "similarity"

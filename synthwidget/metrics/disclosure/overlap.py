@@ -28,14 +28,14 @@ def is_reference(holdout: Table, original: Table) -> bool:
 
     Among histories it would cost more time to check than it adds.
     """
-    return original.schema.noun == "rows" and not _copied_share(holdout, original)
+    return not original.schema.summarised and not _copied_share(holdout, original)
 
 
 def overlaps(holdout: Table, original: Table) -> bool:
     test = RateTest(matches(holdout, original).unique, matches(original, original).unique, original.clustered)
     if budget.HOLDOUT_OVERLAP.outcome(test.p).rejected:
         return True
-    if original.schema.noun != "rows":
+    if original.schema.summarised:
         return False
     # Other rows of the same entities are new rows, and the attacks have a better reason to refuse them.
     return _copied_share(holdout, original) > _SPOILING_SHARE and not shared_entities(original, holdout)

@@ -100,7 +100,7 @@ class _Source:
 def traced_reuse(original: Table, synthetic: Table) -> list[Reuse]:
     """What is found. A column may be in it more than once."""
     schema = original.schema
-    if not schema.identifiers or schema.noun != "rows":
+    if not schema.identifiers or schema.summarised:
         return []
     real, made = (
         {name: _Texts.of(table.sample(_ROWS), j) for j, name in enumerate(schema.identifiers)}

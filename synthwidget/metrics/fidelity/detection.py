@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthwidget.findings import Evidence, Finding, sentence, thresholds
+from synthwidget.findings import Evidence, Finding, fixed_by, sentence, thresholds
 from synthwidget.findings.phrases import listing
 from synthwidget.metrics.features import detailed_features
 from synthwidget.metrics.metric import Check, Metric, Score
@@ -152,6 +152,7 @@ def leading_columns(importance: np.ndarray) -> np.ndarray:
     return order[importance[order] > _NAMED_SHARE * importance.max()]
 
 
+@fixed_by("No one column or pair accounts for it. Fit the generator more closely, or try another.")
 @dataclass(frozen=True)
 class Detectable(Evidence):
     kind, fallback = "detectable", True

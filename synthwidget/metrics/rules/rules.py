@@ -105,7 +105,7 @@ def check_rules(
 ) -> Rules:
     """Rules are found in the whole original, and counted in the rows that a filter keeps."""
     schema = original.schema
-    if schema.noun != "rows" or not original.rows or not synthetic.rows:
+    if schema.summarised or not original.rows or not synthetic.rows:
         return Rules()
     fields, names = fields_of(schema), (*schema.names, *schema.identifiers)
     origins = histories.origins.values() if histories else ()

@@ -45,6 +45,7 @@ class FindingCard(TypedDict):
 
     kind: str
     message: str
+    fix: str
     serious: bool
     columns: list[str]
     where: WhereJson
@@ -110,6 +111,7 @@ def _finding(finding: Finding, comparison: Comparison) -> FindingCard:
     return {
         "kind": finding.kind.capitalize(),
         "message": finding.message,
+        "fix": finding.fix,
         "serious": finding.serious,
         "columns": columns,
         "where": where_json(narrowed(finding.where, comparison.filters, schema), schema),

@@ -38,7 +38,7 @@ def _text(cell: Any) -> str:
 
 def row_heading(table: TableName, position: object, schema: Schema) -> str:
     """A history goes by the position of its first row."""
-    return f"{table.capitalize()} {'row' if schema.noun == 'rows' else 'history from row'} {position}"
+    return f"{table.capitalize()} {'history from row' if schema.summarised else 'row'} {position}"
 
 
 def line(

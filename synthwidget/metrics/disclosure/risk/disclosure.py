@@ -129,7 +129,7 @@ def disclosure(
     seed: int = 0,
 ) -> Disclosure:
     """Attack the people of `original` and `holdout`, which may be filtered, with the whole synthetic table."""
-    if holdout is None or original.schema.noun == "histories":
+    if holdout is None or original.schema.summarised:
         return Disclosure(reason=_OF_HISTORIES if holdout else _NO_HOLDOUT.format(original.schema.unit_noun))
     histories = None if original.schema.entity is None else histories
     setting = setting_of(original, synthetic.whole, holdout, histories, seed, FIRST_LOOK)

@@ -3,10 +3,13 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from synthwidget.findings import Evidence, sentence
+from synthwidget.findings import Evidence, fixed_by, sentence
 from synthwidget.findings.phrases import listing, percent
 
+_OVERFITTED = "Do not share the table. Fit the generator less closely: stop it sooner, smooth more or add noise."
 
+
+@fixed_by(_OVERFITTED)
 @dataclass(frozen=True)
 class MembersTold(Evidence):
     kind, question, tab = "membership disclosure", "disclosure", "disclosure"
@@ -14,6 +17,7 @@ class MembersTold(Evidence):
     tpr: float
 
 
+@fixed_by(_OVERFITTED)
 @dataclass(frozen=True)
 class AttributesGuessed(Evidence):
     """The figures are those of the first of the `columns`."""
@@ -24,6 +28,7 @@ class AttributesGuessed(Evidence):
     holdout: float
 
 
+@fixed_by(_OVERFITTED)
 @dataclass(frozen=True)
 class SingledOut(Evidence):
     kind, question, tab = "singling out", "disclosure", "disclosure"

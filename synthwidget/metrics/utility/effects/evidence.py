@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from synthwidget.findings import Evidence, sentence
+from synthwidget.findings import Evidence, remedy, sentence
+from synthwidget.findings.fixes import CHANGES
 from synthwidget.findings.phrases import listing
 
 _ADVICE = {
     "lost": "An analysis would miss it: have the generator draw the outcome given this column.",
-    "reversed": "An analysis would conclude the opposite: look for swapped codes or a changed sign.",
-    "invented": "An analysis would report it as real: look for a step that ties these columns together.",
+    "reversed": CHANGES["flipped"],
+    "invented": CHANGES["invented"],
     "resized": "An analysis would report the wrong size: have the generator fit this outcome more closely.",
 }
 
@@ -61,18 +62,25 @@ def _changed_effect(fault: ChangedEffect, rows: str) -> str:
     others = f" {listing(fault.others)} changed too." if fault.others else ""
     return (
         f"In the model of {fault.outcome}, the effect of {fault.term} {verb}: the {fault.ratio or 'coefficient'} is "
-        f"{after} in the synthetic table and {before} in the original.{others} {_ADVICE[fault.change]}"
+        f"{after} in the synthetic table and {before} in the original.{others}"
     )
+
+
+@remedy.register
+def _keep_effect(fault: ChangedEffect) -> str:
+    return _ADVICE[fault.change]
 
 
 @sentence.register
 def _effect_sizes(fault: EffectSizes, rows: str) -> str:
-    advice = (
-        "understate them: have the generator smooth or regularise less"
-        if fault.retained < fault.expected
-        else "overstate them: have the generator add more noise to this outcome"
-    )
     return (
         f"In the model of {fault.outcome}, effects have {max(fault.retained, 0):.0%} of their size in the original, "
-        f"where an honest sample would keep {fault.expected:.0%}. An analysis would {advice}."
+        f"where an honest sample would keep {fault.expected:.0%}."
     )
+
+
+@remedy.register
+def _keep_sizes(fault: EffectSizes) -> str:
+    if fault.retained < fault.expected:
+        return "An analysis would understate them: have the generator smooth or regularise less."
+    return "An analysis would overstate them: have the generator add more noise to this outcome."
