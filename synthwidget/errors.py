@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class RuleWarning(UserWarning):
-    """A declared rule cannot be checked. The rest of the report is as it would be without it."""
+    """A declared rule cannot be checked, or a found one cannot be kept. All else is as it would be without it."""
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:

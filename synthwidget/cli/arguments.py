@@ -69,7 +69,6 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
     add("--analysis", metavar="FORMULA", action="append", help="a regression that must hold, such as 'y ~ x + C(site)'")
     add("--sensitive", metavar="COLUMN", action="append", help="a column that an attacker would guess (default: each)")
     add("--known", metavar="COLUMN", action="append", help="a column that an attacker knows (default: all others)")
-    add("--rule", metavar="EXPRESSION", action="append", help="what every row must keep, such as 'start <= end'")
     _add_column_or_none(
         parser,
         "entity",
@@ -111,6 +110,7 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
 def _add_shared(parser: argparse.ArgumentParser, where: str) -> None:
     add = parser.add_argument
     add("--where", metavar="CONDITION", action="append", default=[], help=where)
+    add("--rule", metavar="EXPRESSION", action="append", help="what every row must keep, such as 'start <= end'")
     add(
         "--kind",
         metavar="COLUMN=KIND",

@@ -31,7 +31,7 @@ def run(options: Namespace) -> int:
         where = parse_conditions(options.where, prepared.schema.kinds)
         parse_where(where, prepared.schema)
 
-        model = sw.Synthesizer(seed=options.seed, kinds=kinds, progress=step).fit(original)
+        model = sw.Synthesizer(seed=options.seed, kinds=kinds, rules=options.rule, progress=step).fit(original)
         rows = model.sample(options.rows, where=where)
         if keeps_types(output):
             for name, parser in prepared.parsers["original"].items():

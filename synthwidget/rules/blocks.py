@@ -1,8 +1,8 @@
 """Rules about a block of columns: they are missing together, or exactly one of them is set."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,10 @@ class MissingTogether(Rule):
     def violations(self, values: Values) -> np.ndarray:
         missing = np.array([np.isnan(values[j]) for j in self.block])
         return (missing.sum(axis=0) % len(self.block) > 0) & (missing[0] | (not self.led))
+
+    def among(self, known: Collection[int]) -> Rule | None:
+        block = tuple(j for j in self.block if j in known)
+        return replace(self, block=block) if len(block) > 1 and (self.block[0] in known or not self.led) else None
 
     def text(self, fields: Sequence[Field]) -> str:
         first, *rest = names = [fields[j].name for j in self.block]

@@ -54,8 +54,10 @@ class Digits(Rule):
         return (self.column,)
 
     def violations(self, values: Values) -> np.ndarray:
-        number = values[self.column]
-        return ~np.isnan(number) & ~(_LAYOUTS[self.layout](number) & (number % 1 == 0))
+        return ~np.isnan(values[self.column]) & ~self.valid(values[self.column])
+
+    def valid(self, numbers: np.ndarray) -> np.ndarray:
+        return _LAYOUTS[self.layout](numbers) & (numbers % 1 == 0)
 
     def text(self, fields: Sequence[Field]) -> str:
         return f"{fields[self.column].name} is a valid {self.layout}"

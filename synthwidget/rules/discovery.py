@@ -1,6 +1,7 @@
 """Find the rules of a table: gather the candidates, and keep those that have support and that no others imply."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -19,13 +20,14 @@ from synthwidget.rules.unique import find_keys
 from synthwidget.stats.units import Units
 
 # The rules that say most come first, so that it is the weaker ones that are implied.
-_PROPOSERS = (
+_PROPOSERS: tuple[Callable[[Sample], Iterable[Rule]], ...] = (
     propose_one_of,
     propose_missing_together,
     propose_formulas,
     propose_date_parts,
     propose_monotone,
     propose_mappings,
+    partial(propose_date_parts, fine=True),
     propose_orders,
     propose_combinations,
 )

@@ -52,6 +52,8 @@ PARTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "time of day": lambda seconds: seconds % DAY,
     "day": lambda seconds: seconds // DAY,
 }
+# The first so many have few values, which the original shows nearly all of. A new row may have a new one of the rest.
+_COARSE = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,10 @@ class Determined(Rule):
         return self.dependent
 
     def derive(self, values: Values) -> np.ndarray:
-        return np.append(self.answers, np.nan)[self.keys.get_indexer(_keys(values, self.determinants, self.part))]
+        return np.append(self.answers, np.nan)[self.keys.get_indexer(self.key(values))]
+
+    def key(self, values: Values) -> np.ndarray:
+        return _keys(values, self.determinants, self.part)
 
     def applies(self, values: Values) -> np.ndarray:
         return ~np.isnan(self.derive(values) + values[self.dependent])
@@ -154,11 +159,11 @@ class _Search:
                     yield rule
 
 
-def propose_date_parts(sample: Sample) -> list[Determined]:
-    """For each column that a part of a date gives, the coarsest such part."""
+def propose_date_parts(sample: Sample, fine: bool = False) -> list[Determined]:
+    """For each column that a part of a date gives, the coarsest such part, among the `fine` ones or the others."""
     dates, found = [j for j in sample.columns if sample.fields[j].kind == "datetime"], list[Determined]()
     search = _Search(sample)
-    for j, part in product(dates[:_PAIRED_COLUMNS], PARTS):
+    for j, part in product(dates[:_PAIRED_COLUMNS], list(PARTS)[_COARSE:] if fine else list(PARTS)[:_COARSE]):
         if part == "day" and not np.any(sample.distinct(j) % DAY):
             continue
         within, chance, _ = search.disagreement(PARTS[part](search.values[j]))

@@ -96,17 +96,6 @@ def _is_tight(rule: Order, values: np.ndarray) -> bool:
     return bool(sitting or near >= max(_NEAR_ROWS, _NEAR_SHARE * len(gaps)))
 
 
-def orders_around(values: np.ndarray, column: int, others: Sequence[int], support: float) -> list[Order]:
-    """The orders between a column and some others that no row breaks, though `support` rows would by chance.
-
-    Rows must be in random order.
-    """
-    unbroken = find_orders(values, others, [column]) + find_orders(values, [column], others)
-    # Any lag pairs shuffled rows at random.
-    lag = values.shape[1] // 2
-    return [order for order in unbroken if order.chance_violations(values, column, lag).sum() >= support]
-
-
 def bounds(orders: Sequence[Order], column: int, values: np.ndarray) -> np.ndarray:
     """The least and the most that a column may be in each row, as 2 x rows. A missing value bounds nothing."""
     below = [order.low for order in orders if order.high == column]

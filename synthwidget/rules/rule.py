@@ -1,7 +1,7 @@
 """The one type of rule."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import ClassVar, Literal
@@ -114,6 +114,10 @@ class Rule(ABC):
     def applies(self, values: Values) -> np.ndarray:
         """Which rows could break it. Most rules say nothing of a row in which one of their values is missing."""
         return ~reduce(np.logical_or, (np.isnan(values[j]) for j in self.columns))
+
+    def among(self, known: Collection[int]) -> "Rule | None":
+        """What it already asks of some columns, while its others are still to be drawn."""
+        return self if all(j in known for j in self.columns) else None
 
     def trials(self, count: float, own: bool) -> float:
         """How many chances so many rows or units have to break it. Its `own` are those that it was learned from."""

@@ -1,6 +1,6 @@
 """From the conditions of a `where` to the sets of values that the model is conditioned on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.data.values import ValueSet
 from synthwidget.density.estimator import IncompatibleConditions, JointModel, Sampler, Step
 from synthwidget.errors import InputError
+from synthwidget.rules import Rule
+from synthwidget.synthesis.rare import RareLabels
 from synthwidget.tables import Column, Schema
 from synthwidget.tables.where import Condition
 
@@ -18,12 +20,15 @@ def conditioned_on(
     model: JointModel,
     training: TrainingSet,
     schema: Schema,
+    rare: Mapping[int, RareLabels],
     random: np.random.Generator,
     step: Step,
 ) -> Sampler:
     """The model under some conditions, or an `InputError` that says why no row can meet them."""
     allowed = {
-        each.position: _allowed_by(each, schema.columns[each.position], training.marginals[each.position])
+        each.position: _allowed_by(
+            each, schema.columns[each.position], training.marginals[each.position], rare.get(each.position)
+        )
         for each in conditions
     }
     for column, each in allowed.items():
@@ -42,14 +47,31 @@ def conditioned_on(
         ) from None
 
 
-def _allowed_by(condition: Condition, column: Column, marginal: Marginal) -> ValueSet:
+def with_named_labels(
+    values: np.ndarray,
+    conditions: Sequence[Condition],
+    rare: Mapping[int, RareLabels],
+    rules: Sequence[Rule],
+    random: np.random.Generator,
+) -> np.ndarray:
+    """Rows that were drawn under some conditions, with the rare labels that those name, and what follows from them."""
+    for each in (each for each in conditions if each.position in rare):
+        values = np.delete(values, rare[each.position].resolve(values[each.position], each, random), axis=1)
+        free = {rule.derives for rule in rules} - {other.position for other in conditions}
+        for rule in (rule for rule in rules if each.position in rule.sources and rule.derives in free):
+            derived = rule.derive(values)
+            np.copyto(values[rule.derives], derived, where=~np.isnan(derived + values[rule.derives]))
+    return values
+
+
+def _allowed_by(condition: Condition, column: Column, marginal: Marginal, rare: RareLabels | None) -> ValueSet:
     """The values that meet a condition and that the model can give."""
     missing = condition.missing or (column.has_missing and len(column.levels) - 1 in condition.levels)
     if marginal.categorical:
         labels = marginal.distinct.astype(np.int32)
         chosen = condition.mask(labels, column.codes(labels))
-        # A label of a single row comes out only when it is asked for by name.
-        chosen &= np.isin(labels, condition.labels) | ~np.isin(marginal.distinct, marginal.sample_uniques)
+        if rare:
+            chosen[labels == rare.merged] = len(rare.meeting(condition)) > 0
         return ValueSet(marginal.distinct[chosen], marginal.distinct[chosen], missing)
     edges = np.concatenate([[-np.inf], column.cuts, [np.inf]])
     bins = [(edges[i], np.nextafter(edges[i + 1], -np.inf)) for i in condition.levels if i < len(edges) - 1]

@@ -2,8 +2,6 @@
 
 import datetime
 import decimal
-import re
-from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -18,12 +16,14 @@ def restore_labels(values: np.ndarray, real: np.ndarray, example: pd.Series) -> 
     """Each label as the cell of a real row that carries it. `real` holds the label numbers of `example`."""
     labels, rows = np.unique(np.nan_to_num(real, nan=-1), return_index=True)
     rows = np.where(np.isnan(values), -1, rows[np.searchsorted(labels, np.nan_to_num(values, nan=-1))])
-    cells = example.array.take(rows, allow_fill=True)
-    if isinstance(example.dtype, pd.CategoricalDtype):
-        # The list of categories travels with the table, and would name the labels that were held back.
-        carriers = example.value_counts(sort=False)
-        cells = cells.remove_categories(carriers.index[(carriers == 1) & ~carriers.index.isin(cells)])
-    return pd.Series(cells, dtype=object if example.dtype == object else None)
+    return pd.Series(example.array.take(rows, allow_fill=True), dtype=object if example.dtype == object else None)
+
+
+def without_categories(cells: pd.Series, held_back: pd.Series) -> pd.Series:
+    """A categorical dtype's list travels with the table, and would name the labels that were not drawn."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells
+    return cells.cat.remove_categories(list(set(held_back) - set(cells.unique())))
 
 
 def restore_ordered(values: np.ndarray, column: Column, parser: Parser, example: pd.Series) -> pd.Series:
@@ -81,27 +81,22 @@ def time_zone(example: pd.Series) -> datetime.tzinfo | None:
     return getattr(_first(example), "tzinfo", None)
 
 
-def placeholders(name: Hashable, example: pd.Series, real: pd.Series, first: int, rows: int) -> pd.Series:
-    """Fresh identifiers, numbered from `first`. None equals a text of `real`, the real ones."""
-    numbered = bool(real.str.fullmatch(r"-?\d+").all())
-    prefix = "" if numbered else f"{name}-"
-    digits = real[real.str.fullmatch(rf"{re.escape(prefix)}\d+")].str.len() - len(prefix)
-    # One digit longer than any real number, so that they do not tell how high those go.
-    start = 10 ** int(digits.max()) if len(digits) else 0
-    numbers = range(start + first + 1, start + first + rows + 1)
-    dtype = example.cat.categories.dtype if isinstance(example.dtype, pd.CategoricalDtype) else example.dtype
-    if numbered and (types.is_numeric_dtype(dtype) or read_cells(example[:100]).form == "number"):
-        cells = pd.Series(list(numbers), dtype=None if rows else np.int64)
-        exact = np.array([start + first + rows], dtype=float)
+def restore_made_up(texts: np.ndarray, example: pd.Series) -> pd.Series:
+    """Made-up texts as numbers if `example` holds numbers, in its dtype where that can hold them."""
+    cells = pd.Series(texts, dtype=object)
+    if isinstance(example.dtype, pd.CategoricalDtype):
+        example = example.cat.categories.to_series()
+    if not types.is_numeric_dtype(example.dtype) and read_cells(example.dropna()[:100]).form != "number":
+        return cells.astype(example.dtype) if types.is_string_dtype(example.dtype) else cells
+    numbers = pd.to_numeric(cells) if len(cells) else cells.astype(np.int64)
+    if types.is_integer_dtype(example.dtype):
+        fits = _fit_whole(numbers.to_numpy(dtype=float), example.dtype)
+    else:
         # Floats hold whole numbers exactly up to their 24 or 53 bits of precision.
         fits = (
-            _fit_whole(exact, dtype)
-            if types.is_integer_dtype(dtype)
-            else dtype.kind == "O" or exact[0] < 2 ** (24 if dtype.itemsize == 4 else 53)
+            example.dtype.kind == "O" or not (numbers.abs() >= 2 ** (24 if example.dtype.itemsize == 4 else 53)).any()
         )
-        return cells.astype(dtype) if fits else cells
-    cells = pd.Series([f"{prefix}{number}" for number in numbers], dtype=object)
-    return cells.astype(dtype) if types.is_string_dtype(dtype) else cells
+    return numbers.astype(example.dtype) if fits else numbers
 
 
 def filled_in(given: pd.Series, rows: np.ndarray, cells: pd.Series) -> pd.Series:

@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,8 +12,10 @@ import pandas as pd
 from synthwidget.density.defaults import synthesis_model
 from synthwidget.density.estimator import JointModel, Sampler
 from synthwidget.errors import InputError
-from synthwidget.synthesis.conditions import conditioned_on
+from synthwidget.synthesis.conditions import conditioned_on, with_named_labels
+from synthwidget.synthesis.made_up import Issuer
 from synthwidget.synthesis.progress import column_progress
+from synthwidget.synthesis.rules import draw_keeping
 from synthwidget.synthesis.transformer import TableTransformer
 from synthwidget.synthesis.tuning import tune
 from synthwidget.tables.where import Condition, Where, parse_where, unknown_labels
@@ -30,8 +33,7 @@ class _Fitted:
     transformer: TableTransformer
     model: JointModel
     copied: bool
-    random: np.random.Generator
-    issued: int = 0
+    issuer: Issuer
     conditioned: dict[frozenset[Condition], Sampler] = field(default_factory=dict)
 
 
@@ -46,6 +48,8 @@ class Synthesizer:
         The same table, seed and sequence of calls give the same rows.
     kinds : dict, optional
         Column to "numeric", "categorical", "datetime" or "identifier", where the guess is wrong.
+    rules : list, optional
+        Expressions or functions that every row must keep, as for `compare`. Those found in the original are kept too.
     progress : bool or callable
         True shows the progress of long work on a terminal or in a notebook. A function is given each line.
 
@@ -60,10 +64,12 @@ class Synthesizer:
         *,
         seed: int = 0,
         kinds: Mapping[Any, str] | None = None,
+        rules: Any = None,
         progress: bool | Callable[[str], object] = True,
     ) -> None:
         self.seed = seed
         self._asked_kinds = kinds
+        self._rules = rules
         self._progress = progress
         self._state: _Fitted | None = None
 
@@ -80,7 +86,12 @@ class Synthesizer:
             *([_STILL_NEAR] if self._fitted.copied else []),
             *schema.notes,
             *(
-                f"{name!r} gets placeholders: it holds identifiers or free text."
+                f"{each.column.name!r} gets made-up labels for the {len(each.labels):,} that only one real row has."
+                for each in self._fitted.transformer.rare.values()
+                if len(each.labels) > 1
+            ),
+            *(
+                f"{name!r} gets made-up values: it holds identifiers, personal values or free text."
                 if name in schema.identifiers
                 else f"{name!r} is left empty: {reason}"
                 for name, reason in schema.left_out.items()
@@ -89,7 +100,7 @@ class Synthesizer:
 
     def fit(self, original: Any) -> Self:
         """Learn from a pandas, Polars, Arrow or Dask frame, or a file: at most 100,000 random rows of it."""
-        transformer = TableTransformer.of(original, self._asked_kinds, self.seed)
+        transformer = TableTransformer.of(original, self._asked_kinds, self.seed, self._rules)
         fitting, drawing = np.random.default_rng([self.seed, 21]).spawn(2)
 
         def fit(model: JointModel, what: str = "Tuning") -> JointModel:
@@ -97,7 +108,7 @@ class Synthesizer:
                 return model.fit(transformer.training, fitting, step)
 
         trial = tune(fit(synthesis_model(), "Fitting"), fit, transformer, fitting)
-        self._state = _Fitted(transformer, trial.model, trial.copied, drawing)
+        self._state = _Fitted(transformer, trial.model, trial.copied, Issuer(drawing))
         return self
 
     def sample(self, n: int, *, where: Where | None = None) -> pd.DataFrame:
@@ -112,7 +123,7 @@ class Synthesizer:
         Raises
         ------
         InputError
-            If no row can meet the conditions.
+            If no row can meet the conditions and keep the rules.
         """
         if isinstance(n, bool) or not isinstance(n, numbers.Integral) or n < 0:
             raise InputError(f"The number of rows must be a whole number from 0 up, not {n!r}.")
@@ -120,26 +131,37 @@ class Synthesizer:
         where = {} if where is None else where
         conditions = parse_where(where, fitted.transformer.schema)
         sampler = self._conditioned(conditions, where) if conditions else fitted.model
-        with column_progress("Drawing", fitted.transformer.training.columns, self._progress) as step:
-            values = (sampler if n else fitted.model).sample(int(n), fitted.random, step)
-        rows = fitted.transformer.inverse_transform(values, fitted.issued, {each.position for each in conditions})
-        fitted.issued += int(n)
-        return rows
+        transformer, random = fitted.transformer, fitted.issuer.stream()
+        with column_progress("Drawing", transformer.training.columns, self._progress) as step:
+
+            def draw(rows: int) -> np.ndarray:
+                values = sampler.sample(rows, random, step)
+                return with_named_labels(values, conditions, transformer.rare, transformer.rules, random)
+
+            values = (
+                draw_keeping(draw, int(n), transformer.rules, transformer.schema, bool(conditions))
+                if n
+                else transformer.training.values[:, :0]
+            )
+        return transformer.inverse_transform(values, partial(fitted.issuer.values, random=random))
 
     def score_samples(self, table: Any) -> np.ndarray:
         """The natural log of each row's joint probability, identifiers aside.
 
         A rounded number counts by its probability, and an unrounded one by its density.
         """
-        return self._fitted.model.score_samples(self._fitted.transformer.transform(table).values)
+        fitted = self._fitted
+        values = fitted.transformer.transform(table).values
+        shared = ((values[j] == each.merged) * np.log(len(each.labels)) for j, each in fitted.transformer.rare.items())
+        return fitted.model.score_samples(values) - sum(shared)
 
     def impute(self, table: Any) -> pd.DataFrame:
         """A copy of the table with each missing cell drawn given the rest of its row, identifiers aside."""
         fitted = self._fitted
-        given = fitted.transformer.transform(table)
+        given, random = fitted.transformer.transform(table), fitted.issuer.stream()
         with column_progress("Imputing", len(given.values), self._progress) as step:
-            values = fitted.model.impute(given.values, fitted.random, step)
-        return fitted.transformer.fill(given, values)
+            values = fitted.model.impute(given.values, random, step)
+        return fitted.transformer.fill(given, values, partial(fitted.issuer.values, random=random))
 
     def __repr__(self) -> str:
         if self._state is None:
@@ -157,15 +179,17 @@ class Synthesizer:
         fitted = self._fitted
         schema, training = fitted.transformer.schema, fitted.transformer.training
         key = frozenset(conditions)
-        if key not in fitted.conditioned:
+        if (conditioned := fitted.conditioned.get(key)) is None:
             random = np.random.default_rng([self.seed, 22])
             with column_progress("Fitting to the conditions", training.columns, self._progress) as step:
                 try:
-                    conditioned = conditioned_on(conditions, fitted.model, training, schema, random, step)
+                    conditioned = conditioned_on(
+                        conditions, fitted.model, training, schema, fitted.transformer.rare, random, step
+                    )
                 except InputError as error:
                     raise InputError(" ".join([str(error), *unknown_labels(where, schema)])) from None
             fitted.conditioned = {
                 **dict(list(fitted.conditioned.items())[1 - _CACHED_CONDITIONS :]),
                 key: conditioned,
             }
-        return fitted.conditioned[key]
+        return conditioned

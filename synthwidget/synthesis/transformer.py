@@ -1,99 +1,121 @@
 """The original's columns as the user holds them: from tables to the model's matrix, and back."""
 
-from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from synthwidget.density.data.grid import grid_of
+from synthwidget.density.data.grid import Grid, grid_of, restricted
 from synthwidget.density.data.training import TrainingSet, as_matrix
 from synthwidget.errors import InputError
 from synthwidget.io.sources import is_lazy, match_columns, open_table
+from synthwidget.rules import Digits, Rule
+from synthwidget.synthesis.features import Features
+from synthwidget.synthesis.made_up import Issuer, Stock, fingerprints
+from synthwidget.synthesis.rare import RareLabels, find_rare, merge_rare
 from synthwidget.synthesis.restoring import (
     filled_in,
-    placeholders,
     restore_labels,
+    restore_made_up,
     restore_ordered,
     time_zone,
+    without_categories,
 )
-from synthwidget.tables import Chunk, Schema, prepare
+from synthwidget.synthesis.rules import rules_of
+from synthwidget.tables import Chunk, Schema, Table, prepare
 from synthwidget.tables.parser import Parser
 from synthwidget.tables.preparation import Prepared
 from synthwidget.tables.table import SAMPLE_ROWS
 
+# So many made-up values of one column.
+MakeUp = Callable[[Stock, int], np.ndarray]
+
+# Identifiers are keys, and so must not repeat, if this share of their real values differ.
+_KEYS = 0.9
+
 
 @dataclass(frozen=True, eq=False)
 class TableTransformer:
-    """`frame` holds the rows of `training`, in the same order.
+    """`frame` holds the rows of `training`, in the same order, and `real` their scored columns as numbers.
 
-    The matrix has the scored columns, and then a missingness indicator for each identifier that has gaps.
+    The model's matrix has those with the `rare` labels merged, then the `features`, and then a missingness indicator
+    for each identifier that has gaps. `rules` are all that drawn rows must keep.
     """
 
     frame: pd.DataFrame
     schema: Schema
     parsers: Mapping[Hashable, Parser]
+    real: np.ndarray
+    rare: Mapping[int, RareLabels]
+    features: Features
+    rules: tuple[Rule, ...]
     training: TrainingSet
-    identifiers: Mapping[Hashable, pd.Series]
+    stocks: Mapping[Hashable, Stock]
     incomplete_identifiers: tuple[Hashable, ...]
 
     @classmethod
-    def of(cls, original: Any, kinds: Any, seed: int) -> "TableTransformer":
+    def of(cls, original: Any, kinds: Any, seed: int, declared: Any = None) -> "TableTransformer":
         frame = open_table(original, "original")
         if is_lazy(frame):
             frame = frame.sample(frac=min(1, SAMPLE_ROWS / max(len(frame), 1)), random_state=seed).compute()
         prepared = prepare({"original": frame}, kinds, seed)
         schema, table = prepared.schema, prepared.tables["original"]
         chunk = table.sample()
-        frame = frame.iloc[chunk.positions].reset_index(drop=True).copy()
-        examples, values = dict(frame.items()), as_matrix(chunk)
-        grids = [
-            grid_of(column, own, time_zone(examples[column.name]))
-            for column, own in zip(schema.columns, values, strict=True)
-        ]
+        frame, real = frame.iloc[chunk.positions].reset_index(drop=True).copy(), as_matrix(chunk)
+        examples = dict(frame.items())
+        zones = [time_zone(examples[name]) for name in schema.names]
+        rare = find_rare(schema.columns, real, chunk.units)
+        values = merge_rare(real, rare)
+        rules = rules_of(declared, table, (real, values))
+        features = Features.of(schema, rules, zones)
         gaps = {
-            name: texts.is_null()
+            name: np.where(texts.is_null(), np.nan, 0.0)
             for name, texts in zip(schema.identifiers, chunk.identifiers, strict=True)
             if texts.null_count
         }
-        values = np.vstack([values, *(np.where(gap, np.nan, 0.0) for gap in gaps.values())])
-        whole = table.reduce(lambda part: [part.identifiers])
-        identifiers = {
-            name: pd.concat([part[j].drop_null().to_pandas() for part in whole])
-            for j, name in enumerate(schema.identifiers)
-        }
-        training = TrainingSet.of(values, grids + [None] * len(gaps), indicators=len(gaps))
-        return cls(frame, schema, prepared.parsers["original"], training, identifiers, tuple(gaps))
+        grids = _grids(schema, values, zones, rules) + [None] * (len(features) + len(gaps))
+        training = replace(
+            TrainingSet.of(np.vstack([features.appended(values), *gaps.values()]), grids, indicators=len(gaps)),
+            rules=(*(rule for rule in rules if rule.scope == "row"), *features.rules(values)),
+            cycles=features.cycles,
+        )
+        parsers, stocks = prepared.parsers["original"], _stocks(table, rare)
+        return cls(frame, schema, parsers, real, rare, features, tuple(rules), training, stocks, tuple(gaps))
 
-    def inverse_transform(self, values: np.ndarray, issued: int, conditioned: Collection[int]) -> pd.DataFrame:
-        """A table like the original. `issued` placeholders have been used before."""
-        rows, columns = values.shape[1], []
+    def inverse_transform(self, values: np.ndarray, make_up: MakeUp | None = None) -> pd.DataFrame:
+        """A table like the original. With no `make_up`, its made-up values are unique only within it."""
+        make_up = make_up or partial(Issuer(random := np.random.default_rng(0)).values, random=random)
+        rows, columns, first_indicator = values.shape[1], [], len(self.schema.columns) + len(self.features)
         for name, example in self.frame.items():
-            if name in self.identifiers:
-                cells = placeholders(name, example, self.identifiers[name], issued, rows)
+            if name in self.schema.identifiers:
+                cells = restore_made_up(make_up(self.stocks[name], rows), example)
                 if name in self.incomplete_identifiers:
-                    cells = cells.mask(
-                        np.isnan(values[len(self.schema.columns) + self.incomplete_identifiers.index(name)])
-                    )
+                    cells = cells.mask(np.isnan(values[first_indicator + self.incomplete_identifiers.index(name)]))
             elif name in self.schema.left_out:
                 cells = example[:0].reindex(range(rows))
             else:
                 j = self.schema.position(name)
-                cells = self._cells(j, values[j], issued, j in conditioned)
+                cells = self._cells(j, values[j], make_up)
             columns.append(cells)
         return pd.concat(columns, axis=1).set_axis(self.frame.columns, axis=1)
 
-    def _cells(self, j: int, values: np.ndarray, issued: int, asked_for: bool) -> pd.Series:
+    def _cells(self, j: int, values: np.ndarray, make_up: MakeUp) -> pd.Series:
         column = self.schema.columns[j]
         example = self.frame[column.name]
         if column.ordered:
             return restore_ordered(values, column, self.parsers[column.name], example)
-        if column.typed is None and self.training.marginals[j].counts.max(initial=0) == 1 and not asked_for:
-            # Every label would single out its row.
-            fresh = placeholders(column.name, example, column.vocabulary.to_series(), issued, len(values))
-            return fresh.mask(np.isnan(values))
-        return restore_labels(values, self.training.values[j], example)
+        if j not in self.rare:
+            return restore_labels(values, self.real[j], example)
+        merged = values == self.rare[j].merged
+        # Any real label holds their places, so that whole numbers stay whole.
+        cells = restore_labels(np.where(merged, self.rare[j].labels[0], values), self.real[j], example)
+        fresh = restore_made_up(make_up(self.stocks[column.name], int(merged.sum())), example)
+        cells = filled_in(cells, np.flatnonzero(merged), fresh) if merged.any() else cells
+        return without_categories(cells, example[np.isin(self.real[j], self.rare[j].labels)])
 
     def prepare_with(self, frame: pd.DataFrame) -> Prepared:
         """The scored columns of the real rows and of a "given" table, with the kinds that the model has."""
@@ -119,9 +141,9 @@ class TableTransformer:
                 # A label that the original lacks becomes -1, which is none of the model's.
                 numbers = column.vocabulary.get_indexer(prepared.schema[column.name].vocabulary)
                 own[~np.isnan(own)] = numbers[own[~np.isnan(own)].astype(int)]
-        return Transformed(frame, names, prepared, values)
+        return Transformed(frame, names, prepared, self.features.appended(merge_rare(values, self.rare)))
 
-    def fill(self, given: "Transformed", values: np.ndarray) -> pd.DataFrame:
+    def fill(self, given: "Transformed", values: np.ndarray, make_up: MakeUp) -> pd.DataFrame:
         """A copy of the given table, with its missing cells taken from `values`."""
         result = given.frame.copy()
         for j, column in enumerate(self.schema.columns):
@@ -132,7 +154,7 @@ class TableTransformer:
             if column.ordered and len(rows) < len(own):
                 cells = restore_ordered(values[j, rows], column, given.prepared.parsers["given"][column.name], own)
             else:
-                cells = self._cells(j, values[j, rows], 0, asked_for=False)
+                cells = self._cells(j, values[j, rows], make_up)
             result.isetitem(result.columns.get_loc(own.name), filled_in(own, rows, cells))
         return result
 
@@ -145,3 +167,34 @@ class Transformed:
     names: Mapping[Hashable, Hashable]
     prepared: Prepared
     values: np.ndarray
+
+
+def _grids(
+    schema: Schema, values: np.ndarray, zones: Sequence[tzinfo | None], rules: Sequence[Rule]
+) -> list[Grid | None]:
+    grids = list(map(grid_of, schema.columns, values, zones))
+    for rule in rules:
+        if isinstance(rule, Digits) and (grid := grids[rule.column]):
+            grids[rule.column] = restricted(grid, values[rule.column], rule.valid)
+    return grids
+
+
+def _stocks(table: Table, rare: Mapping[int, RareLabels]) -> dict[Hashable, Stock]:
+    """What to make up values from. None may be a real identifier of any column, in any row of the whole table."""
+    schema, parts = table.schema, table.reduce(lambda part: [part.identifiers])
+    cells = {
+        name: pd.concat([part[i].drop_null().to_pandas() for part in parts])
+        for i, name in enumerate(schema.identifiers)
+    }
+    texts = {name: each.drop_duplicates() for name, each in cells.items()}
+    real = np.concatenate([np.empty(0, np.uint64), *map(fingerprints, texts.values())])
+    stocks = {
+        name: Stock(
+            name, own, real, name in schema.personal, name == schema.entity or len(own) >= _KEYS * len(cells[name])
+        )
+        for name, own in texts.items()
+    }
+    for each in rare.values():
+        name, labels = each.column.name, each.column.vocabulary.to_series()
+        stocks[name] = Stock(name, labels, np.append(real, fingerprints(labels)), personal=False, distinct=True)
+    return stocks

@@ -63,7 +63,7 @@ def _try(model: JointModel, transformer: TableTransformer, random: np.random.Gen
     if rows < FEWEST_ROWS:
         return Trial(model, 0.0, copied=False)
     values = model.sample(int(np.clip(min(rows, _TRIAL_CELLS // columns), *_TRIAL_ROWS)), random)
-    tables = transformer.prepare_with(transformer.inverse_transform(values, 0, ())).tables
+    tables = transformer.prepare_with(transformer.inverse_transform(values)).tables
     found = similarity(tables["original"], tables["given"], None)
     # For a sample like the original in size and spread. The last term avoids dividing by zero.
     error = dcr_error(found.original, found.original) + 1e-7

@@ -1,9 +1,11 @@
 """A chunk's columns as rules read them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from synthwidget.tables.chunk import Chunk
 from synthwidget.tables.rounding import round_to_step
@@ -54,3 +56,17 @@ class ChunkValues(Mapping[int, np.ndarray]):
         if not column.ordered:
             return np.where(values < 0, np.nan, column.canonical(values))
         return round_to_step(values, column.rounding) if self._rounded and column.rounding else values
+
+
+class MatrixValues(ChunkValues):
+    """The same, from the floats of some of the `known` scored columns. All other columns are missing."""
+
+    def __init__(self, values: Any, schema: Schema, known: Sequence[int]) -> None:
+        rows = len(values[known[0]])
+        floats = (values[j] if j in known else np.full(rows, np.nan) for j in range(len(schema.columns)))
+        columns = tuple(
+            each if column.ordered else np.nan_to_num(each, nan=-1).astype(np.int32)
+            for column, each in zip(schema.columns, floats, strict=True)
+        )
+        blanks = (pa.nulls(rows, pa.large_string()),) * len(schema.identifiers)
+        super().__init__(Chunk(columns, np.empty((0, rows), np.uint8), blanks, np.arange(rows)), schema)

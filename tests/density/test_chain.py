@@ -1,5 +1,7 @@
 """The chain of forests on numbers, against distributions and rules that are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -9,8 +11,8 @@ from synthwidget.density.chain.settings import DEFAULT
 from synthwidget.density.data.grid import Grid
 from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.data.values import ValueSet
-from synthwidget.density.estimator import IncompatibleConditions
-from synthwidget.rules import FunctionalDependency, Order
+from synthwidget.rules import Field, Order, Sample, discover
+from synthwidget.stats.units import Units
 
 # Standard deviations of 100 on whole numbers, with a correlation of 0.8.
 NORMAL = stats.multivariate_normal([0, 0], 1e4 * np.array([[1, 0.8], [0.8, 1]]))
@@ -21,7 +23,11 @@ def rng(seed=0):
 
 
 def fitted(values, grids, order=None):
-    return ForestChain(DEFAULT, order).fit(TrainingSet.of(np.array(values, float), grids), rng())
+    values = np.array(values, float)
+    fields = [Field(str(j), "numeric" if grid else "categorical") for j, grid in enumerate(grids)]
+    rules = discover(Sample(values, fields, Units.of_rows(np.arange(values.shape[1])))) if len(grids) > 2 else []
+    training = replace(TrainingSet.of(values, grids), rules=tuple(rule for rule in rules if rule.scope == "row"))
+    return ForestChain(DEFAULT, order).fit(training, rng())
 
 
 def between(low, high):
@@ -75,7 +81,7 @@ def test_a_range_gives_the_truncated_normal(normal):
 def test_rules_are_kept_whichever_column_comes_first(order):
     town, times = rng().integers(100, size=900), np.sort(rng(1).integers(1000, size=(2, 900)), axis=0)
     drawn = fitted([town, town % 9, *times], [None, None, Grid(), Grid()], order).sample(3000, rng())
-    assert FunctionalDependency(0, 1).holds(drawn)
+    assert (drawn[0] % 9 == drawn[1]).all()
     assert Order(2, 3).holds(drawn)
 
 
@@ -85,13 +91,6 @@ def test_a_total_is_drawn_after_its_terms_and_equals_their_sum():
     total, first, second = model.sample(1000, rng())
     assert model.order[-1] == 0
     assert (total == first + second).mean() > 0.99
-
-
-def test_conditions_that_break_a_dependency_are_incompatible():
-    town = np.arange(300) % 6
-    with pytest.raises(IncompatibleConditions) as raised:
-        fitted([town, town % 2], [None, None]).condition({0: between(4, 4), 1: between(1, 1)}, rng())
-    assert (raised.value.column, raised.value.given) == (1, [0])
 
 
 def test_each_column_is_one_step_of_progress():

@@ -123,11 +123,11 @@ def test_another_estimator_serves_the_synthesizer_and_the_report(monkeypatch):
     monkeypatch.setattr("synthwidget.synthesis.synthesizer.synthesis_model", Independent)
     monkeypatch.setattr("synthwidget.density.crossfit.scoring_model", Independent)
     side = rng().choice(["left", "right"], 400)
-    table = pd.DataFrame({"hand": side, "foot": side})
+    table = pd.DataFrame({"hand": side, "foot": np.where(np.arange(400) % 10, side, side[::-1])})
     model = sw.Synthesizer().fit(table)
     rows = model.sample(400, where={"hand": "left"})
     assert set(rows["hand"]) == {"left"}
-    # The chain would have kept the two columns equal.
+    # The chain would have kept the two columns alike.
     assert stats.binomtest(int((rows["foot"] == "left").sum()), 400, (side == "left").mean()).pvalue > 0.001
     assert set(model.impute(rows.assign(foot=None))["foot"]) == {"left", "right"}
     np.testing.assert_allclose(model.score_samples(rows), np.log(1 / 4), atol=0.3)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from synthwidget import InputError
 from synthwidget.io.formats import infer_formats
+from synthwidget.tables import prepare
 
 NAN = np.nan
 
@@ -320,3 +321,10 @@ def test_durations_agree_with_pandas(texts, forced):
 def test_two_digit_years_stay_in_order(first, last):
     years = range(first, last + 1)
     assert read([f"25/12/{year % 100:02}" for year in years]).tolist() == seconds(*(f"{year}-12-25" for year in years))
+
+
+@pytest.mark.parametrize(("header", "century"), [("born", 1900), ("matures", 2000)])
+def test_two_digit_years_lie_ahead_only_under_a_header_that_says_so(header, century):
+    table = pd.DataFrame({header: [f"25/03/{year}" for year in range(50, 68)]})
+    column = prepare({"original": table}).schema[header]
+    assert pd.Timestamp(column.low, unit="s").year == century + 50

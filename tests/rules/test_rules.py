@@ -1,23 +1,14 @@
 """Discovering, checking and enforcing rules, against brute force."""
 
-from itertools import permutations, product
+from itertools import permutations
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from synthwidget.rules import (
-    FunctionalDependency,
-    Lookup,
-    Order,
-    bounds,
-    find_dependencies,
-    find_orders,
-    one_to_one,
-    orders_around,
-    partition,
-)
+from synthwidget.rules import Order, bounds, find_orders, one_to_one, partition
+from synthwidget.rules.blocks import MissingTogether
 
 # Few values and few rows, so that rules often hold.
 CELLS = st.sampled_from([0.0, 1.0, 2.0, 3.0, np.nan])
@@ -45,28 +36,8 @@ def test_a_partition_names_the_first_equal_row(values):
 
 
 @given(TABLES)
-def test_a_dependency_is_broken_by_rows_that_contradict_the_first(values):
-    a, b = texts(values[0]), texts(values[1])
-    expected = [y != b[a.index(x)] for x, y in zip(a, b, strict=True)]
-    assert FunctionalDependency(0, 1).violations(values).tolist() == expected
+def test_columns_are_one_to_one_if_each_determines_the_other(values):
     assert one_to_one(values, 0, 1) == (determines(values, 0, 1) and determines(values, 1, 0))
-
-
-@given(TABLES, st.sampled_from([0, 0.77, 2.13]))
-def test_dependencies_are_found_if_they_hold_and_have_support(values, support):
-    def by_chance(a, b):
-        differ = np.mean([x != y for x, y in product(texts(values[b]), repeat=2)])
-        return differ * (values.shape[1] - len(set(texts(values[a]))))
-
-    expected = [FunctionalDependency(a, b) for a, b in PAIRS if determines(values, a, b) and by_chance(a, b) >= support]
-    assert find_dependencies(values, support) == expected
-
-
-def test_one_late_row_breaks_a_dependency():
-    values = np.array([np.arange(300) % 6, np.arange(300) % 3], float)
-    assert find_dependencies(values, 12) == [FunctionalDependency(0, 1)]
-    values[1, -1] = 0
-    assert find_dependencies(values, 12) == []
 
 
 @given(TABLES)
@@ -74,15 +45,6 @@ def test_orders_are_found_if_no_row_breaks_them(values):
     expected = [Order(a, b) for a, b in PAIRS if not exceeding(values[a], values[b])]
     assert find_orders(values, range(3), range(3)) == expected
     assert [Order(a, b) for a, b in PAIRS if Order(a, b).holds(values)] == expected
-
-
-@given(TABLES, st.integers(0, 2))
-def test_orders_around_a_column_need_support(values, support):
-    rows = values.shape[1]
-    paired = [[values[0, row - rows // 2] for row in range(rows)], *values[1:]]
-    holding = [(a, b) for a, b in PAIRS if 0 in (a, b) and not exceeding(values[a], values[b])]
-    expected = {Order(a, b) for a, b in holding if exceeding(paired[a], paired[b]) >= support}
-    assert set(orders_around(values, 0, [1, 2], support)) == expected
 
 
 @given(TABLES, st.lists(st.sampled_from([Order(*pair) for pair in PAIRS])), st.integers(-1, 4))
@@ -95,11 +57,9 @@ def test_bounds_admit_just_the_values_that_keep_the_orders(values, orders, value
     np.testing.assert_array_equal((least <= value) & (value <= most), ~broken)
 
 
-@given(TABLES, st.sampled_from([FunctionalDependency(0, 1), FunctionalDependency(1, 0)]))
-def test_a_lookup_allows_what_went_with_a_repeated_key(values, rule):
-    states = np.nan_to_num(values[1], nan=4).astype(int)
-    keys = np.array([[-1, 0, 1, 2, 3, 9, np.nan]])
-    allowed = Lookup.of(rule, 1, values, states, 5).allowed(keys)
-    for key, line in zip(texts(keys[0]), allowed, strict=True):
-        seen = [state for cell, state in zip(texts(values[0]), states, strict=True) if cell == key]
-        assert set(np.flatnonzero(line)) == set(seen if len(seen) > 1 else range(5))
+@given(TABLES, st.booleans(), st.sampled_from(PAIRS))
+def test_what_a_block_asks_of_some_columns_is_no_more_than_it_asks_of_all(values, led, known):
+    rule = MissingTogether((0, 1, 2), led)
+    part = rule.among(known)
+    assert (part is None) == (led and 0 not in known)
+    assert part is None or not (part.violations(values) & ~rule.violations(values)).any()

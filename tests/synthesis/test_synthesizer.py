@@ -92,7 +92,8 @@ def test_each_of_many_rare_products_keeps_its_price():
     table["price"] = random.uniform(1, 99, 500).round(2)[product]
     table["total"] = (table["price"] * count).round(2)
     rows = sw.Synthesizer().fit(table).sample(1000)
-    assert len(rows.merge(table[["product", "price"]].drop_duplicates())) == len(rows)
+    known = rows[rows["product"].isin(table["product"])]
+    assert len(known.merge(table[["product", "price"]].drop_duplicates())) == len(known) > 850
 
 
 def test_sums_products_and_the_order_of_dates_hold(rows):
@@ -110,10 +111,10 @@ def test_identifiers_and_free_text_are_fresh_in_every_call(original, model, rows
     both = pd.concat([original, rows, model.sample(100)])
     assert both["order_id"].is_unique
     assert both["complaint"].dropna().is_unique
-    assert any("'order_id' gets placeholders" in note for note in model.notes)
+    assert any("'order_id' gets made-up values" in note for note in model.notes)
 
 
-def test_placeholders_avoid_those_of_an_earlier_model(rows):
+def test_made_up_values_avoid_those_of_an_earlier_model(rows):
     again = sw.Synthesizer().fit(rows[["order_id", "complaint", "count"]][:300]).sample(300)
     for name in ("order_id", "complaint"):
         assert not again[name].dropna().isin(rows[name][:300]).any()
@@ -136,7 +137,7 @@ def test_what_singles_out_a_row_is_not_replayed():
     assert rows["salary"].max() < 200_000
 
 
-def test_labels_that_are_all_unique_become_placeholders():
+def test_labels_that_are_all_unique_are_made_up():
     table = pd.DataFrame({"name": ["Ada", "Bo", "Cy", "Di"], "age": [31, 45, 27, 52]})
     assert not sw.Synthesizer().fit(table).sample(20)["name"].isin(table["name"]).any()
 
@@ -202,12 +203,6 @@ def test_a_few_unrounded_columns_are_not_memorised():
     found = sw.compare(table, sw.Synthesizer().fit(table).sample(2000)).similarity
     assert not found.rows_copied
     assert not found.too_close
-
-
-def test_copying_that_cannot_be_avoided_is_told():
-    # Each code occurs once, and any that can be drawn is a real one.
-    table = pd.DataFrame({"code": np.random.default_rng(0).integers(0, 10**6, 60)})
-    assert "failed the copy test" in repr(sw.Synthesizer(kinds={"code": "categorical"}).fit(table))
 
 
 def test_adult_is_hard_to_detect_and_not_copied(real):

@@ -27,7 +27,7 @@ def staff(rows, seed):
             "age": random.integers(20, 40, rows) + 10 * level,
             "pay": (level**2 * 100 + random.normal(0, 20, rows)).round(1),
             "bonus": pd.Series(random.integers(1, 500, rows)).where((level > 1) & (random.random(rows) < 0.1)),
-            "hired": pd.Timestamp("2020") - pd.to_timedelta(level * 900 + random.integers(0, 900, rows), "D"),
+            "hired": pd.Timestamp("2020") - pd.to_timedelta(level * 900 + random.integers(0, 1000, rows), "D"),
         }
     )
 

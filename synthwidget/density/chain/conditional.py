@@ -13,7 +13,7 @@ from synthwidget.density.chain.truncation import allowed_fractions, draw_within
 from synthwidget.density.data.values import ValueSet
 from synthwidget.density.trees.boosting import BoostedCorrection
 from synthwidget.density.trees.forest import Forest
-from synthwidget.rules import Lookup, Order, bounds
+from synthwidget.rules import Order, bounds
 
 # Rows times states handled at once: 16 MB an array.
 _BLOCK_CELLS = 2_000_000
@@ -22,9 +22,8 @@ _BALANCED_CLASSES = 80
 # The probability of a label, a code or a missing value that the training rows never had. It is far below the share of
 # any one training row, and keeps scores finite.
 _UNSEEN = 1e-8
-# The prior's weight beside the forest: so small that it counts only where a rule leaves nothing else. Its square does
-# the same for a condition, and so yields to the rules.
-_BACK_OFF = 1e-9
+# The prior's weight beside the forest: so small that it counts only where a condition leaves nothing else.
+_BACK_OFF = 1e-18
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,6 @@ class Conditional:
     bandwidth: float
     orders: tuple[Order, ...]
     correction: BoostedCorrection | None = None
-    lookups: tuple[Lookup, ...] = ()
 
     @property
     def score(self) -> float:
@@ -56,7 +54,7 @@ class Conditional:
         for rows, inputs, leaves, probs in self._blocks(values, codes, int(random.integers(2**31))):
             offsets, limits = self._offsets_and_bounds(values[:, rows])
             fractions = allowed_fractions(allowed, self.discretiser, offsets, limits)
-            probs = (probs + _BACK_OFF**2 * self.forest.prior) * fractions
+            probs = (probs + _BACK_OFF * self.forest.prior) * fractions
             probs /= probs.sum(axis=1, keepdims=True).clip(min=1e-300)
             states = sampler.pick(probs, inputs, leaves, random)
             drawn[rows] = draw_within(allowed, self.discretiser, offsets, limits, states, random)
@@ -130,8 +128,4 @@ class Conditional:
             probs = self._smoothed(self.forest.probs(leaves))
             if self.correction:
                 probs = self.correction.apply(probs, inputs)
-            if self.lookups:
-                allowed = np.logical_and.reduce([lookup.allowed(values[:, rows]) for lookup in self.lookups])
-                probs = (probs + _BACK_OFF * self.forest.prior) * allowed
-                probs /= probs.sum(axis=1, keepdims=True).clip(min=1e-300)
             yield rows, inputs, leaves, probs

@@ -5,7 +5,7 @@ row is ever rejected for missing a condition.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,7 +34,10 @@ class ConditionedChain(Sampler):
     """A chain that starts with the conditioned columns, and then an indicator for meeting every condition."""
 
     chain: Chain
-    allowed: Mapping[int, ValueSet]
+
+    @property
+    def allowed(self) -> Mapping[int, ValueSet]:
+        return self.chain.asked
 
     def sample(self, rows: int, random: np.random.Generator, step: Step = no_step) -> np.ndarray:
         blocks = np.diff(np.append(np.arange(0, rows, _BLOCK_ROWS), rows))
@@ -53,7 +56,7 @@ class ConditionedChain(Sampler):
         particles = max(_PARTICLES_PER_ROW * rows, _FEWEST_PARTICLES) if open_columns > 1 else rows
         values = np.full((len(marginals), particles), np.nan)
         codes, varied = np.zeros(values.shape, np.uint8), False
-        for conditional in conditionals:
+        for place, conditional in enumerate(conditionals):
             allowed = self.allowed[conditional.target]
             if varied:
                 kept = _resample(
@@ -62,11 +65,8 @@ class ConditionedChain(Sampler):
                     random,
                 )
                 values, codes = values[:, kept], codes[:, kept]
-            if allowed.single:
-                values[conditional.target] = np.nan if allowed.missing else allowed.low[0]
-            else:
-                values[conditional.target], varied = conditional.sample(values, codes, allowed, random), True
-            codes[conditional.target] = marginals[conditional.target].binner(values[conditional.target])
+            self.chain.draw(place, values, codes, random)
+            varied |= not allowed.single
         return values
 
     def first_incompatible(self, random: np.random.Generator) -> int | None:
@@ -110,7 +110,7 @@ def fit_conditioned(
     # With the indicator, one split finds the real rows that meet all conditions, however few they are.
     marked = training.with_indicator(meets_all)
     order = [*first, training.columns, *(column for column in chain.order if column not in allowed)]
-    conditioned = ConditionedChain(fit_chain(marked, order, chain.settings, random, step), allowed)
+    conditioned = ConditionedChain(replace(fit_chain(marked, order, chain.settings, random, step), asked=allowed))
     if not meets_all.any() and (column := conditioned.first_incompatible(random)) is not None:
         raise IncompatibleConditions(column, first[: first.index(column)])
     return conditioned

@@ -10,10 +10,10 @@ from synthwidget.density.chain.discretiser import discretise
 from synthwidget.density.chain.offsets import Offset, find_relations
 from synthwidget.density.chain.predictors import Predictors
 from synthwidget.density.chain.settings import Settings
-from synthwidget.density.data.training import RULE_SUPPORT, TrainingSet
+from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.trees.boosting import fit_correction
 from synthwidget.density.trees.forest import fit_forest
-from synthwidget.rules import Lookup, orders_around
+from synthwidget.rules import Determined, Order
 
 # Trends are compared by small forests, which cost a fraction of the real fit and only have to rank them.
 _TRIAL_ROWS = 4000
@@ -35,20 +35,14 @@ def fit_conditional(
     """Model a column on those `given` that matter most. `incomplete` ones may be unknown in a draw."""
     given, marginal = training.by_association(target, given), training.marginals[target]
     complete = [column for column in given if column not in incomplete]
-    dependencies = training.dependencies_with(target, complete) if settings.thorough else []
-    determined = any(rule.dependent == target for rule in dependencies)
-    if determined or (settings.thorough and training.determining_labels(target)):
+    rules = [rule for rule in training.rules if target in rule.columns]
+    if any(isinstance(rule, Determined) and rule.dependent == target for rule in rules):
         # Its values are then a list to look up, such as the price of each product.
         marginal = replace(marginal, spikes=np.union1d(marginal.spikes, marginal.distinct[marginal.counts > 1]))
     # A term of a sum may be only weakly associated with it, so the search goes beyond the trees' predictors.
     numbers = [column for column in complete if not training.marginals[column].categorical][: 2 * settings.predictors]
     relations = find_relations(training.values, target, numbers, training.marginals, settings.thorough)
-    if determined:
-        # No list has an entry for a new value, such as a new date's due date, but a formula does.
-        relations, numbers = relations.exact(training.values, target, marginal), []
-
-    comparable = numbers if settings.thorough and not marginal.categorical else []
-    orders = tuple(orders_around(training.values, target, comparable, RULE_SUPPORT))
+    orders = tuple(rule for rule in rules if isinstance(rule, Order) and rule.among([*complete, target]))
     min_gains = settings.continuous_min_gains if marginal.continuous else settings.min_gains
     bandwidth = settings.continuous_bandwidth if marginal.continuous else settings.bandwidth * marginal.quantitative
 
@@ -73,6 +67,4 @@ def fit_conditional(
         early_stopping = settings.continuous_early_stopping or not marginal.continuous
         correction = fit_correction(inputs, unordered, states, classes, probs, settings.rounds, early_stopping, random)
         model = replace(model, correction=correction)
-    n_states = len(model.discretiser.low)
-    lookups = tuple(Lookup.of(rule, target, training.values, states, n_states) for rule in dependencies)
-    return replace(model, lookups=lookups)
+    return model

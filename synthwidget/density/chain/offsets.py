@@ -66,18 +66,6 @@ class Relations:
     equalities: tuple[Offset, ...] = ()
     trends: tuple[Offset, ...] = ()
 
-    def exact(self, values: np.ndarray, target: int, marginal: Marginal) -> "Relations":
-        """Only those that give the number in every row that has their terms, but for a constant and rounding."""
-        units = marginal.grid.to_units(values[target])
-
-        def holds(offset: Offset) -> bool:
-            rows = offset.known(values) & ~np.isnan(units)
-            rest = (units - offset.units(values, marginal))[rows]
-            # Rounding may be off by a unit each way, and least squares in the last digits.
-            return bool(len(rest) and np.ptp(rest) <= 2 + 1e-9 * np.abs(units[rows]).max())
-
-        return Relations(tuple(filter(holds, self.equalities)), tuple(filter(holds, self.trends)))
-
 
 def find_relations(
     values: np.ndarray, target: int, others: Sequence[int], marginals: Sequence[Marginal], thorough: bool

@@ -1,5 +1,6 @@
 """The values that a column's rounding allows, numbered by whole units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
@@ -19,6 +20,8 @@ _FEWEST_WEEKDAYS = 25
 # Fewer values share a step by chance, and would leave nothing new between them. Eight are all odd or all even 1 time
 # in 128.
 _FEWEST_FOR_STEP = 8
+# Five centuries of dates as digits, in 40 MB.
+_MOST_LISTED = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,15 @@ def grid_of(column: Column, values: np.ndarray, zone: tzinfo | None = None) -> G
         grid = _number_grid(np.round(values * SECONDS[column.unit], 6))
         return replace(grid, scale=grid.scale * SECONDS[column.unit])
     return _number_grid(values) if column.ordered else None
+
+
+def restricted(grid: Grid, values: np.ndarray, valid: Callable[[np.ndarray], np.ndarray]) -> Grid:
+    """Only the `valid` points among some values, so that 1300 follows 1259 where the digits are a time."""
+    first, last = grid.to_units(np.array([np.nanmin(values), np.nanmax(values)]))
+    if not last - first < _MOST_LISTED:
+        return grid
+    points = grid.to_values(np.arange(first, last + 1))
+    return Calendar(step=grid.step / grid.scale, points=points[valid(points)])
 
 
 def _number_grid(values: np.ndarray) -> Grid:

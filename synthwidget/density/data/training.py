@@ -1,17 +1,17 @@
 """The rows that a joint model learns from, and how their columns depend on each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from synthwidget.density.data.cycles import Cycle
 from synthwidget.density.data.grid import Grid
 from synthwidget.density.data.marginal import Marginal, describe
-from synthwidget.rules import FunctionalDependency, find_dependencies
+from synthwidget.rules import Rule
 from synthwidget.stats.counts import Counts
 from synthwidget.tables import Chunk
-from synthwidget.tables.schema import MIN_CELL_COUNT
 
 # Association only ranks predictors, so a sample serves: from 1 to 40 rows for each cell of a pair's table.
 _ASSOCIATION_ROWS = (100, 4000)
@@ -19,9 +19,6 @@ _ASSOCIATION_ROWS = (100, 4000)
 _ASSOCIATION_CELLS = 2e8
 # Enough to show a curved relation, and few enough to fill a pair's table.
 ASSOCIATION_LEVELS = 10
-# A rule is kept if this many rows would break it were its columns unrelated. That none then does has a Poisson
-# probability of e^-12, or 6 in a million, which leaves room for trying every pair of a hundred columns.
-RULE_SUPPORT = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +26,15 @@ class TrainingSet:
     """Rows in random order. `values` is columns x rows, with labels by number and NaN for missing.
 
     The last `indicators` columns are not the table's own: they mark rows, such as those that lack an identifier.
+    Draws should keep the `rules`, each of which judges single rows. The columns of `cycles` are never drawn or scored.
     """
 
     values: np.ndarray
     marginals: tuple[Marginal, ...]
     codes: np.ndarray
     indicators: int = 0
+    rules: tuple[Rule, ...] = ()
+    cycles: tuple[Cycle, ...] = ()
 
     @classmethod
     def of(cls, values: np.ndarray, grids: Sequence[Grid | None], indicators: int = 0) -> "TrainingSet":
@@ -51,16 +51,17 @@ class TrainingSet:
 
     def take(self, rows: np.ndarray | slice) -> "TrainingSet":
         """Some of the rows, described as all were."""
-        return TrainingSet(self.values[:, rows], self.marginals, self.codes[:, rows], self.indicators)
+        return replace(self, values=self.values[:, rows], codes=self.codes[:, rows])
 
     def with_indicator(self, indicator: np.ndarray) -> "TrainingSet":
         """These rows with one more column, of true and false."""
         extra = TrainingSet.of(indicator[None].astype(float), [None])
-        return TrainingSet(
-            np.concatenate([self.values, extra.values]),
-            self.marginals + extra.marginals,
-            np.concatenate([self.codes, extra.codes]),
-            self.indicators + 1,
+        return replace(
+            self,
+            values=np.concatenate([self.values, extra.values]),
+            marginals=self.marginals + extra.marginals,
+            codes=np.concatenate([self.codes, extra.codes]),
+            indicators=self.indicators + 1,
         )
 
     @cached_property
@@ -78,25 +79,9 @@ class TrainingSet:
             found[a, a + 1 :] = counts.rows * (ratios.sum(axis=1) - 1) - freedom[a] * freedom[a + 1 :]
         return found + found.T
 
-    @cached_property
-    def dependencies(self) -> frozenset[FunctionalDependency]:
-        return frozenset(find_dependencies(self.values, RULE_SUPPORT))
-
-    def dependencies_with(self, target: int, others: Sequence[int]) -> list[FunctionalDependency]:
-        """For each other column that has one, the dependency by which it determines the target, or else the reverse."""
-        found = []
-        for other in others:
-            either = FunctionalDependency(other, target), FunctionalDependency(target, other)
-            found += [rule for rule in either if rule in self.dependencies][:1]
-        return found
-
-    def determining_labels(self, target: int) -> list[int]:
-        """The columns of labels that determine a number, if it has values too rare to be spikes of their own."""
-        marginal = self.marginals[target]
-        if marginal.categorical or not (marginal.counts < MIN_CELL_COUNT).any():
-            return []
-        labels = (column for column, each in enumerate(self.marginals) if each.categorical)
-        return [column for column in labels if FunctionalDependency(column, target) in self.dependencies]
+    def with_parts(self, columns: Sequence[int]) -> list[int]:
+        """Some columns, and the parts of the dates among them."""
+        return [*columns, *(cycle.column for cycle in self.cycles if cycle.source in columns)]
 
     def by_association(self, target: int, others: Sequence[int]) -> list[int]:
         """The other columns, those most related to the target first."""

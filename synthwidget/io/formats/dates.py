@@ -45,6 +45,7 @@ _LAYOUTS = (
     r"(?P<year>[12]\d{3})-(?P<month>\d\d)",
     r"(?P<month>\d\d)/(?P<year>[12]\d{3})",
     rf"{_NAME}[- ](?P<year>\d{{4}})",
+    rf"(?P<year>\d{{4}})[- ]{_NAME}",
 )
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?)?"
 _ANY_LAYOUT = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", layout) for layout in _LAYOUTS))

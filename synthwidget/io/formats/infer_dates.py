@@ -1,7 +1,9 @@
 """Decide which text columns hold dates, whether the day or the month comes first, and the century."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
@@ -28,6 +30,10 @@ from synthwidget.io.formats.numbers import NumberFormat
 from synthwidget.io.formats.texts import MAJORITY, TextCounts, matches
 
 Dates = Candidates[DateFormat]
+
+# A few bookings may lie ahead. More than this share do only under a header that says so.
+_AHEAD = 0.1
+_FORTHCOMING = re.compile("due|matur|expir|end|until|next|forecast|plan|renew|retire|deadline|target", re.IGNORECASE)
 
 
 def date_candidates(tables: Mapping[str, TextCounts], *, forced: bool) -> dict[str, Dates]:
@@ -137,7 +143,12 @@ def _earliest_year(column: Hashable, name: str, tables: Mapping[str, Dates]) -> 
         start = int(years[gaps.argmax()])
         if gaps.max() > 1:
             usual = (start - DateFormat.earliest_year) % 100 < gaps.max()
-            return DateFormat.earliest_year if usual else start
+            if not usual:
+                return start
+            # Most columns record the past, so births in 45 were not in 2045.
+            read = year_of(np.concatenate([each.known for each in tables.values()]))
+            ahead = np.mean(read > date.today().year) > _AHEAD and not _FORTHCOMING.search(str(column))
+            return start if ahead and read.min() >= 2000 else DateFormat.earliest_year
     raise InputError(
         f"Column {column!r} of the {name} table is ambiguous: "
         f"{tables[name].cells.take(short[name]).example()!r} has a two-digit year, and the column's dates "

@@ -1,0 +1,53 @@
+"""Labels that one unit carries. The model sees them as one label, and each draw of that gets a made-up one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthwidget.stats.units import Units
+from synthwidget.tables import Column
+from synthwidget.tables.where import Condition
+
+
+@dataclass(frozen=True, eq=False)
+class RareLabels:
+    """The sample uniques of one column, by their numbers in its vocabulary."""
+
+    column: Column
+    labels: np.ndarray
+
+    @property
+    def merged(self) -> int:
+        """The number that stands for them all."""
+        return len(self.column.vocabulary)
+
+    def meeting(self, condition: Condition) -> np.ndarray:
+        return self.labels[condition.mask(self.labels, self.column.codes(self.labels))]
+
+    def resolve(self, values: np.ndarray, condition: Condition, random: np.random.Generator) -> np.ndarray:
+        """Put in the labels that a condition names, in place, and say which rows stand for others that it bars."""
+        rows, meeting = np.flatnonzero(values == self.merged), self.meeting(condition)
+        # Beside common labels, each rare one must keep its small share.
+        drawn = random.choice(meeting if len(rows) == len(values) else self.labels, len(rows))
+        values[rows] = np.where(np.isin(drawn, condition.labels), drawn, self.merged)
+        return rows[~np.isin(drawn, meeting)]
+
+
+def find_rare(columns: Sequence[Column], values: np.ndarray, units: Units) -> dict[int, RareLabels]:
+    """By position. True and false have nothing to be made up as, so a lone one is only never drawn."""
+    found = {}
+    for j, column in enumerate(columns):
+        if not column.ordered and (column.typed is None or not isinstance(column.typed[0], bool | np.bool_)):
+            present = ~np.isnan(values[j])
+            carried = np.unique(values[j, present].astype(np.int64) << 32 | units.numbers[present]) >> 32
+            if len(labels := np.flatnonzero(np.bincount(carried) == 1).astype(np.int32)):
+                found[j] = RareLabels(column, labels)
+    return found
+
+
+def merge_rare(values: np.ndarray, rare: Mapping[int, RareLabels]) -> np.ndarray:
+    merged = values.copy()
+    for j, each in rare.items():
+        merged[j, np.isin(values[j], each.labels)] = each.merged
+    return merged
