@@ -85,9 +85,27 @@ class FacetDistribution(Evidence):
     contrast: Contrast
 
 
+class GapDistribution(FacetDistribution):
+    """Either of a gap's columns moves it, if that is wrong by itself."""
+
+    kind, tab, fallback, local = "gap", "heatmap", True, True
+
+
+@dataclass(frozen=True)
+class UnknownValues(Evidence):
+    """A `share` of the synthetic rows have numbers that the original lacks, though it repeats its own like codes."""
+
+    kind = "invented"
+    column: Hashable
+    share: float
+
+
 @dataclass(frozen=True)
 class OutOfRange(Evidence):
-    """`far` of the rows lie outside by `widths` times the original's range; 0 unless that is itself beyond chance."""
+    """`far` of the rows lie outside by `widths` times the original's range; 0 unless that is itself beyond chance.
+
+    `negative` is the share of rows that are below 0, if no real value is.
+    """
 
     kind = "out of range"
     column: Hashable
@@ -97,6 +115,7 @@ class OutOfRange(Evidence):
     above: int
     far: int
     widths: int
+    negative: float
 
 
 @dataclass(frozen=True)
@@ -160,7 +179,7 @@ class Relations(Evidence):
 
 @dataclass(frozen=True)
 class FacetRelations(Evidence):
-    """A `part` of the first column, in a `share` of the rows, relates differently to the others, the worst first.
+    """A `part` of a `subject`, in a `share` of the rows, relates differently to some `partners`, the worst first.
 
     `agreement` is how often two rows with the same part agree in that one, in the original and the synthetic table.
     """
@@ -168,7 +187,8 @@ class FacetRelations(Evidence):
     kind: str
     change: Change
     part: Part
-    columns: Names
+    subject: Hashable
+    partners: Names
     share: float
     example: Conditional | None
     agreement: tuple[float, float]

@@ -34,6 +34,8 @@ _PLAIN: dict[type[Evidence], str] = {
     kinds.Distribution: "Check the column's type and unit in the generator, or fit it more closely.",
     kinds.Tail: "Look for a step that clips or drops extremes, or generate the column on a log or quantile scale.",
     kinds.OutOfRange: "Check the column's unit, and give the generator its limits.",
+    kinds.GapDistribution: "Generate the first column and the gap, and add them up.",
+    kinds.UnknownValues: "Tell the generator that the column holds labels, or move each value to the nearest real one.",
     kinds.Unrounded: "Round the values as the original does.",
     kinds.Respelled: "Restore the original's case and padding.",
     kinds.SubgroupRelation: "Fit the generator for longer, or generate this subgroup by itself.",
@@ -66,7 +68,8 @@ def _facet_distribution(fault: kinds.FacetDistribution) -> str:
 @remedy.register
 def _facet_relations(fault: kinds.FacetRelations) -> str:
     part = "rarer labels" if fault.part == "labels" else fault.part
-    return f"Have the generator draw {listing(fault.columns[1:])} given the {part} of {fault.columns[0]}."
+    given = fault.subject if part == "gap" else f"the {part} of {fault.subject}"
+    return f"Have the generator draw {listing(fault.partners)} given {given}."
 
 
 @remedy.register

@@ -61,6 +61,7 @@ AUC = Threshold("detector's AUC, less two standard errors", 0.75)
 FIDELITY_GAP = Threshold("mean fidelity's shortfall from its expected value", 0.05)
 # Rows that break a rule are plainly impossible, so a few are enough, and one is if the user has declared the rule.
 RULE_BREAKS = Threshold("share of rows that break a rule, less the share expected", 0.01)
+IMPOSSIBLE_ROWS = Threshold("share of rows of a sort that the original never has", RULE_BREAKS.limit)
 DECLARED_BREAKS = Threshold("rows that break a declared rule, unless the original breaks it as often", 1)
 # A person whose sex or date of birth changes is plainly impossible, so a few are enough.
 STATIC_CHANGES = Threshold("share of histories in which a static column changes", 0.01)

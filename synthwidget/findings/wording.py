@@ -93,9 +93,22 @@ def _facet_distribution(fault: kinds.FacetDistribution, rows: str) -> str:
 
 
 @sentence.register
+def _gap_distribution(fault: kinds.GapDistribution, rows: str) -> str:
+    return f"T{_contrast(fault.contrast, rows)[1:]}."
+
+
+@sentence.register
+def _unknown_values(fault: kinds.UnknownValues, rows: str) -> str:
+    return (
+        f"{fault.column} has values that the original never does in {percent(fault.share)} of synthetic {rows}, "
+        "though the original keeps to a fixed list of them."
+    )
+
+
+@sentence.register
 def _facet_relations(fault: kinds.FacetRelations, rows: str) -> str:
-    (column, worst, *others), (before, after) = fault.columns, fault.agreement
-    subject = f"the {_PARTS[fault.part]} of {column}"
+    column, (worst, *others), (before, after) = fault.subject, fault.partners, fault.agreement
+    subject = str(column) if fault.part == "gap" else f"the {_PARTS[fault.part]} of {column}"
     if fault.part == "labels":
         subject += f" ({percent(fault.share)} of {rows})"
     same = column if fault.part in ("labels", "values") else fault.part
@@ -113,9 +126,10 @@ def _out_of_range(fault: kinds.OutOfRange, rows: str) -> str:
     lowest, highest = ("earliest", "latest") if fault.dates else ("lowest", "highest")
     sides = ((fault.below, f"below its {lowest}"), (fault.above, f"above its {highest}"))
     widths = "its whole width" if fault.widths == 1 else f"{fault.widths:,} times its width"
+    negative = f" It is negative in {percent(fault.negative)}, and never in the original." if fault.negative else ""
     return (
         f"{fault.column} is outside the original's range in {percent(fault.share)} of synthetic {rows}: "
-        f"{listing([f'{count:,} {side} value' for count, side in sides if count])}."
+        f"{listing([f'{count:,} {side} value' for count, side in sides if count])}.{negative}"
     ) + (f" {fault.far:,} of them lie outside by {widths} or more." if fault.far else "")
 
 
@@ -192,7 +206,7 @@ def _subgroup(fault: kinds.Subgroup, rows: str) -> str:
 
 @sentence.register
 def _subgroup_relation(fault: kinds.SubgroupRelation, rows: str) -> str:
-    opening = f"{_where(fault, rows)}, {fault.contrast.column} goes with the wrong values of {fault.partner}"
+    opening = f"{_where(fault, rows)}, the relation between {fault.contrast.column} and {fault.partner} is different"
     return f"{opening}: {example_text(fault.example, rows)}." if fault.example else f"{opening}."
 
 

@@ -185,7 +185,8 @@ def _public(text: str, fields: Sequence[Field], understood: bool, rule: str | No
 
     def secret(token: re.Match[str]) -> bool:
         if word := token["quoted"] or token["word"]:
-            own = understood or word in known or keyword.iskeyword(word)
+            attribute = token.string[: token.start()].endswith(".") and hasattr(pd.Series, word)
+            own = understood or word in known or keyword.iskeyword(word.lower()) or attribute
             return not own and (personal or any(each.conceals(word) for each in named))
         if token["text"]:
             value = token["text"].strip("'\"")

@@ -20,7 +20,7 @@ TOKEN = re.compile(
     re.DOTALL,
 )
 # As in DataFrame.query, these bind as loosely as their words do.
-_WORDS = {"&": " and ", "|": " or ", "~": " not "}
+_WORDS = {"&": " and ", "|": " or ", "~": " not ", "AND": " and ", "OR": " or ", "NOT": " not ", "IN": " in "}
 _ARITHMETIC: dict[type, Callable] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -73,8 +73,13 @@ def parse(text: str) -> ast.expr:
     try:
         tree = ast.parse(f"({TOKEN.sub(plain, text)}\n)", mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        lone = re.search(r"(?<![=!<>])=(?!=)", text)
-        hint = "Write == to compare." if lone else "Put `backticks` round a name with spaces, and quotes round a label."
+        hints = {
+            r"(?i)\bif\b.*\bthen\b": "Write 'if a then b' as 'not a or b'.",
+            r"(?i)\sbetween\s": "Write a range as 'low <= x <= high'.",
+            r"(?<![=!<>])=(?!=)": "Write == to compare.",
+            "": "Put `backticks` round a name with spaces, and quotes round a label.",
+        }
+        hint = next(hint for pattern, hint in hints.items() if re.search(pattern, text))
         raise RuleError(f"it cannot be parsed. {hint}") from None
     names = {placeholder.strip(): name for name, placeholder in quoted.items()}
     for node in ast.walk(tree):
@@ -162,7 +167,7 @@ class Evaluation:
         left, right = self(first), self(second)
         if isinstance(sign, ast.In | ast.NotIn):
             return truth(left.isin(right) ^ isinstance(sign, ast.NotIn)).mask(left.isna())
-        left, right = _in_days(left, right), _in_days(right, left)
+        left, right = _beside(left, right), _beside(right, left)
         missing, compare = pd.isna(left) | pd.isna(right), _COMPARISONS[type(sign)]
         if _is_number(left) and _is_number(right):
             left, right = _number(left), _number(right)
@@ -191,7 +196,9 @@ def _number(values: Any) -> Any:
     return values.astype(float) if flags or (isinstance(values, pd.Series) and _is_number(values)) else values
 
 
-def _in_days(values: Any, other: Any) -> Any:
-    """A duration that is compared with a number is a number of days."""
+def _beside(values: Any, other: Any) -> Any:
+    """Compared with a number, a duration is a number of days, and identifiers that are all digits are numbers."""
+    if _is_number(other) and isinstance(values, pd.Series) and pd.api.types.infer_dtype(values) == "string":
+        return pd.to_numeric(values) if values.dropna().str.fullmatch(r"-?\d+").all() else values
     lasting = isinstance(values, pd.Series) and values.dtype.kind == "m"
     return values / pd.Timedelta(days=1) if lasting and _is_number(other) else values

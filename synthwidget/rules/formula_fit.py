@@ -21,6 +21,8 @@ _SHORT, _PRECISE = 2, 1e-4
 _EXACT, _FILLED = 1e-3, 0.5
 # Any few rows can be fitted with free factors, so there must be this many distinct ones for each.
 _ROWS_PER_FACTOR = 5
+# Yes, no, unknown and refused.
+_CODES = 4
 # Bounds the time on a table whose columns all follow one trend.
 _MOST_FITTED = 400
 
@@ -95,10 +97,18 @@ def _fitted(shape: Shape, values: np.ndarray, block: np.ndarray, scales: Mapping
     if len(rows) <= len(terms):
         return None
     factors = _round_factors(design[rows] / tolerance[rows, None], response[rows] / tolerance[rows])
+    # Errors that are not independent make a standard error too small. Digits that no row's tolerance needs are noise.
+    plain = [each if 0 < abs(each) < 1 and _digits(1 / each) <= _SHORT else float(f"{each:.5g}") for each in factors]
+    plain[-1] *= abs(plain[-1]) > tolerance[rows].min() / 100
+    if np.all(np.abs(design[rows] @ np.subtract(plain, factors)) < tolerance[rows] / 2):
+        factors = plain
     kept = [i for i, factor in enumerate(factors) if factor]
     formula = replace(formula, terms=tuple(terms[i] for i in kept), factors=tuple(factors[i] for i in kept))
     free = sum(abs(factor) != 1 for factor in formula.factors)
     if not formula.sources or len(rows) < _ROWS_PER_FACTOR * max(free, 1):
+        return None
+    # Among a few codes, some product or ratio fits by accident.
+    if _is_nonlinear(formula) and max(len(np.unique(each[usable])) for each in scaled.values()) <= _CODES:
         return None
     spread = np.std(response[rows])
     if not _is_natural(formula) and np.median(tolerance[rows]) > _PRECISE * spread:
@@ -113,6 +123,10 @@ def _fitted(shape: Shape, values: np.ndarray, block: np.ndarray, scales: Mapping
                 else None
             )
     return None
+
+
+def _is_nonlinear(formula: Formula) -> bool:
+    return any(len(term) > 1 or term[0][1] != 1 for term in formula.terms if term)
 
 
 def _all_matter(formula: Formula, terms: np.ndarray, tolerance: np.ndarray) -> bool:

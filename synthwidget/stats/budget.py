@@ -65,6 +65,7 @@ UNROUNDED = Test("binomial test of unrounded values", 0.002)  # not rounded
 RESPELLED = Test("binomial test of a respelled label", 0.002)  # spelling
 ABSENT_LABEL = Test("binomial test of one absent label", 0.002, times=2)  # never generated, invented
 ABSENT_LABELS = Test("Chernoff bound on all absent labels", 0.002, times=2)  # never generated, invented
+UNKNOWN_VALUES = Test("Chernoff bound on numbers that a list lacks", 0.001)  # invented
 
 # Pairs of columns. Each level is divided by the number of pairs.
 INTERACTION = Test("log-linear test of no three-way interaction", 0.005)  # relation ..., combination
@@ -92,7 +93,7 @@ TWO_CONDITIONS = Test("G-test or rank-sum test under two conditions", 0.006, tim
 
 # What the levels hide.
 TAIL = Test("binomial test of the most extreme units", 0.002)  # tail; divided by the columns, ends and depths
-FACET = Test("Pearson's test with exact moments", 0.001)  # distribution; divided by the facets
+FACET = Test("Pearson's test with exact moments", 0.001)  # distribution, gap; divided by the facets
 FACET_RELATION = Test("stratified Pearson's test with exact moments", 0.002)  # relation ...; by facets times columns
 
 # Whole rows.

@@ -13,6 +13,7 @@ from synthwidget.metrics.rules.found import declared_rules, fields_of, found_rul
 from synthwidget.rules import Declared, Determined, Field, Rule, Unchecked, Values
 from synthwidget.rules.rule import listed
 from synthwidget.tables import Schema, Table
+from synthwidget.tables.codes import listed_values
 from synthwidget.tables.values import MatrixValues
 
 # Where this share of the real rows repeat a lookup's key, a new key would be rare (Good-Turing), and has no answer.
@@ -40,6 +41,33 @@ class KnownKey(Rule):
 
     def text(self, fields: Sequence[Field]) -> str:
         return f"only values of {listed([fields[j].name for j in self.columns])} that the original has"
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Rule):
+    """The `codes` that a number keeps to. A draw is moved to the nearest, but any value may be asked for."""
+
+    kind = "listed"
+    column: int
+    codes: np.ndarray = field(repr=False)
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return (self.column,)
+
+    @property
+    def derives(self) -> int:
+        return self.column
+
+    def derive(self, values: Values) -> np.ndarray:
+        own = values[self.column]
+        return np.where(np.isnan(own), np.nan, self.codes[np.searchsorted((self.codes[1:] + self.codes[:-1]) / 2, own)])
+
+    def violations(self, values: Values) -> np.ndarray:
+        return np.zeros(len(values[self.column]), dtype=bool)
+
+    def text(self, fields: Sequence[Field]) -> str:
+        return f"only values of {fields[self.column].name} that the original has"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +112,16 @@ def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray]) -> li
         rules.append(OnMatrix(rule, schema))
     # Made-up identifiers are unique by themselves.
     found = [rule for rule in found_rules(original, ()) if rule.scope != "history" and max(rule.columns) < width]
-    return [*rules, *found, *_known_keys(found, values)]
+    rules += found
+    free = set(schema.ordered) - {rule.derives for rule in rules}
+    return [*rules, *_known_keys(found, values), *_lists(sorted(free), values[0])]
+
+
+def _lists(columns: Sequence[int], values: np.ndarray) -> Iterator[Listed]:
+    """A code that one row carries is left off the list."""
+    for j in (j for j in columns if listed_values(values[j]) is not None):
+        codes, counts = np.unique(values[j, ~np.isnan(values[j])], return_counts=True)
+        yield Listed(j, codes[counts > 1])
 
 
 def _known_keys(rules: Sequence[Rule], values: Sequence[np.ndarray]) -> Iterator[KnownKey]:

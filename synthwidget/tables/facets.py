@@ -1,15 +1,17 @@
 """Facets: what a column's levels hide. They are the labels inside `(other)`, and a date's hour, weekday and month."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from synthwidget.io.formats.durations import DAY
+from synthwidget.tables.chunk import Chunk
 from synthwidget.tables.schema import Column, Schema
 
-# The "values" are those of an identifier, which has no levels at all.
-Part = Literal["labels", "values", "hour", "weekday", "month"]
+# The "values" are those of an identifier, which has no levels at all, and a "gap" lies between two columns.
+Part = Literal["labels", "values", "gap", "hour", "weekday", "month"]
 
 # Each part's period in seconds, and its number of values.
 _CYCLES: dict[Part, tuple[float, int]] = {"hour": (DAY, 24), "weekday": (7 * DAY, 7), "month": (365 * DAY, 12)}
@@ -33,8 +35,20 @@ class Facet:
     part: Part
 
     @property
+    def names(self) -> tuple[Hashable, ...]:
+        return (self.column.name,)
+
+    @property
+    def subject(self) -> Hashable:
+        """What a sentence about one of its values is about."""
+        return self.column.name
+
+    @property
     def size(self) -> int:
         return len(self.column.vocabulary) if self.part == "labels" else _CYCLES[self.part][1]
+
+    def of(self, rows: Chunk) -> np.ndarray:
+        return self.values(rows.values[self.position])
 
     def values(self, cells: np.ndarray) -> np.ndarray:
         """Each cell's value, from 0 up; -1 where it is missing, or a label that has a level of its own."""

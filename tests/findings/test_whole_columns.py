@@ -149,3 +149,38 @@ def test_names_that_repeat_must_go_with_the_same_values():
     report = sw.compare(real, fresh.assign(first_name=fresh.first_name[::-1].to_numpy()), entity=False)
     assert report.kinds["first_name"] == "identifier" and report.verdict.fidelity == "poor"
     assert report.findings[0].columns == ("first_name", "male") and "Anne" not in str(report)
+
+
+def stays(seed, nights=lambda lead, random: lead // 30 + random.integers(1, 4, len(lead))):
+    random = np.random.default_rng(seed)
+    lead, start = (
+        random.integers(0, 200, 1000),
+        pd.Timestamp("2016") + pd.to_timedelta(random.integers(0, 900, 1000), "D"),
+    )
+    code = np.random.default_rng(0).choice(5000, 60, replace=False)[random.integers(0, 60, 1000)]
+    return pd.DataFrame(
+        {"in": start, "out": start + pd.to_timedelta(nights(lead, random), "D"), "lead": lead, "rate": code}
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind", "words"),
+    [
+        (lambda t: t.assign(out=t["out"] + (t["out"] - t["in"])), "gap", "The gap from in to out is at least"),
+        (lambda t: t.assign(lead=t["lead"][::-1].to_numpy()), "relation lost", "the gap from in to out and lead"),
+        (
+            lambda t: t.assign(rate=t["rate"] + (t.index % 3 == 0)),
+            "invented",
+            "rate has values that the original never",
+        ),
+        (lambda t: t.assign(lead=t["lead"].mask(t.index < 30, -9)), "out of range", "negative in 3.0%"),
+    ],
+    ids=["longer stays", "unrelated stays", "unknown codes", "negative"],
+)
+def test_gaps_codes_and_signs_are_judged(fault, kind, words):
+    first = sw.compare(stays(1), fault(stays(2))).findings[0]
+    assert first.serious and first.kind == kind and words in first.message
+
+
+def test_honest_gaps_and_codes_are_no_finding():
+    assert not sw.compare(stays(1), stays(2)).findings

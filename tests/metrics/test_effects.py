@@ -260,3 +260,27 @@ def test_utility_has_a_chance_range_and_says_who_saw_its_test_rows():
     assert 0.5 < z.std() < 1.5 and abs(z.mean()) < 0.7 and min(each.expected for each in results) < 0.99
     assert "The generator saw those" in results[0].note
     assert "never saw" in sw.compare(REAL[:300], FRESH[:300], holdout=trial(100, 3)).utility.note
+
+
+def test_events_may_be_coded_as_in_r_or_by_a_test():
+    real, fresh = (
+        each.assign(r=each["event"] + 1, cause=each["event"] * 2 + each["treat"] * (1 - each["event"]))
+        for each in (REAL, FRESH)
+    )
+    formulas = [f"Surv(days, {event}) ~ treat + age" for event in ("r", "cause == 2", "cause")]
+    effects = sw.compare(real, fresh, analysis=formulas).effects
+    np.testing.assert_allclose(effects.table["original"], np.tile(cox(REAL).params, 2), rtol=1e-6)
+    assert "Say which" in effects.problems[0]
+
+
+def test_a_rare_first_label_a_spline_and_bands_neither_blind_nor_leak():
+    real = REAL.assign(site=REAL["site"].mask(REAL.index == 0, "0 declined"), wage=REAL["score"].abs() * 1234.5)
+    fresh = FRESH.assign(age=FRESH["age"].mask(FRESH.index == 0, 120), wage=FRESH["score"].abs() * 1234.5)
+
+    def bands(frame):
+        return smf.ols("age ~ band", frame.assign(band=pd.qcut(frame["wage"], 3))).fit()
+
+    report = sw.compare(real, fresh, analysis=["score ~ site + bs(age, df=4)", bands])
+    shared = report.effects.shared_table
+    assert not report.effects.problems and shared["term"].str.startswith("site").sum() == REAL["site"].nunique() - 1
+    assert f"{real['wage'].max():.3f}"[:-1] not in json.dumps(report.to_dict())

@@ -67,6 +67,7 @@ class Constraints:
             and self.target in rule.columns
             and all(j in self.known for j in rule.sources)
             and (rule.derives == self.target or rule.derives in self.asked or rule.derives not in self.known)
+            and (rule.sources or not self.allowed(rule.derives).single)
         ]
 
     @cached_property

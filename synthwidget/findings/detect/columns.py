@@ -6,13 +6,23 @@ from synthwidget.findings import thresholds
 from synthwidget.findings.detect.labels import label_findings
 from synthwidget.findings.detect.selectors import sharpest_contrast
 from synthwidget.findings.detect.tails import tail_finding
-from synthwidget.findings.evidence import Clause, Contrast, Distribution, MissingRate, OutOfRange, Unrounded
+from synthwidget.findings.evidence import (
+    Clause,
+    Contrast,
+    Distribution,
+    MissingRate,
+    OutOfRange,
+    UnknownValues,
+    Unrounded,
+)
 from synthwidget.findings.finding import Finding
 from synthwidget.stats import budget, exact
 from synthwidget.stats.contingency import ChiSquare, each_level, total_variation, two_proportions
 from synthwidget.stats.null import Null, pearson_scores
 from synthwidget.stats.units import Design
 from synthwidget.tables import Column, Table, design_of, null_of
+from synthwidget.tables.codes import listed_values
+from synthwidget.tables.rounding import round_to_step
 from synthwidget.tables.schema import FEWEST_ROWS
 from synthwidget.tables.summaries import FAR
 
@@ -32,6 +42,7 @@ def column_findings(original: Table, synthetic: Table, j: int) -> list[Finding]:
         real_counts[-1] = synthetic_counts[-1] = 0
     if column.ordered:
         findings += [_out_of_range(original, synthetic, j), _unrounded(original, synthetic, j)]
+        findings.append(_unknown_values(original, synthetic, j))
     else:
         of_labels, explained = label_findings(original, synthetic, j)
         findings += of_labels
@@ -88,12 +99,36 @@ def _out_of_range(original: Table, synthetic: Table, j: int) -> Finding | None:
         return None
     rows, widths = (int(np.asarray(detail.far)[best]), int(FAR[best])) if distance.rejected else (0, 0)
     share = detail.outside / synthetic.rows
-    evidence = OutOfRange(column.name, column.kind == "datetime", share, detail.below, detail.above, rows, widths)
+    dates = column.kind == "datetime"
+    negative = float(np.mean(synthetic.sample().values[j] < -column.step / 2)) * (column.low >= 0 and not dates)
+    evidence = OutOfRange(column.name, dates, share, detail.below, detail.above, rows, widths, negative)
     weight = max(
         float(two_proportions(0, present.original, outside, present.synthetic).weight), -2 * float(log_far[best])
     )
-    effect = thresholds.gravest(thresholds.ROWS(share), thresholds.FAR_OUT(widths))
+    effect = thresholds.gravest(
+        thresholds.ROWS(share), thresholds.FAR_OUT(widths), thresholds.IMPOSSIBLE_ROWS(negative)
+    )
     return Finding(evidence, (column.name,), outcome, effect, weight)
+
+
+def _unknown_values(original: Table, synthetic: Table, j: int) -> Finding | None:
+    column = original.schema.columns[j]
+    # An entity repeats its own numbers, which makes no list of them.
+    if column.kind != "numeric" or column.step < 1 or original.clustered or original.schema.summarised:
+        return None
+    if (listed := listed_values(original.whole.sample().values[j])) is None:
+        return None
+    real, made = (round_to_step(table.sample().values[j], column.step) for table in (original, synthetic))
+    real, made = (each[(each >= listed[0]) & (each <= listed[-1])] for each in (real, made))
+    if not (found := int(np.count_nonzero(~np.isin(made, listed)))) or not len(real):
+        return None
+    pooled, design = np.unique(np.append(real, made), return_counts=True)[1], Design(len(real), len(made))
+    outcome = budget.UNKNOWN_VALUES.outcome(exact.absent_labels(pooled, found, design), len(original.schema.columns))
+    if not outcome.rejected:
+        return None
+    evidence = UnknownValues(column.name, found / len(synthetic.sample()))
+    weight = float(two_proportions(0, len(real), found, len(made)).weight)
+    return Finding(evidence, (column.name,), outcome, thresholds.ROWS(evidence.share), weight)
 
 
 def _far_values(column: Column, far: np.ndarray, design: Design) -> np.ndarray:

@@ -9,7 +9,15 @@ import numpy as np
 from synthwidget.findings import thresholds
 from synthwidget.findings.detect.pairs import change_of_strength
 from synthwidget.findings.detect.selectors import sharpest_contrast
-from synthwidget.findings.evidence import Clause, Conditional, Contrast, FacetDistribution, FacetRelations
+from synthwidget.findings.evidence import (
+    Clause,
+    Conditional,
+    Contrast,
+    FacetDistribution,
+    FacetRelations,
+    GapDistribution,
+    Names,
+)
 from synthwidget.findings.finding import Finding
 from synthwidget.stats import budget
 from synthwidget.stats.budget import Test
@@ -18,6 +26,7 @@ from synthwidget.stats.null import ClusteredNull, deal
 from synthwidget.stats.strata import Stratified
 from synthwidget.tables import Chunk, Table, null_of
 from synthwidget.tables.facets import Facet, Part, facets_of
+from synthwidget.tables.gaps import Gap, gaps_of
 from synthwidget.tables.schema import FEWEST_ROWS
 
 # The rows from each table, and the pairs of a facet and a column, which together keep this to a fraction of a second.
@@ -36,7 +45,8 @@ def facet_findings(original: Table, synthetic: Table) -> list[Finding]:
     # Where there are too many, dates go first, and then the columns that hide the most rows.
     facets = sorted(facets_of(schema), key=lambda facet: -_hidden_rows(original, facet))[: max(_PAIRS // width, 3)]
     repeating = [i for i, name in enumerate(schema.identifiers) if name != schema.entity and _repeats(original, i)]
-    if not (count := len(facets) + len(repeating)):
+    gaps = gaps_of(schema, Chunk.concatenate([table.sample(_FEWEST_SAMPLED) for table in (original, synthetic)]))
+    if not (count := len(facets) + len(repeating) + len(gaps)):
         return []
     size = int(np.clip(_CELLS // (count * width), _FEWEST_SAMPLED, _ROWS))
     # Pearson's statistic has a heavy tail where small cells are split unevenly, so the samples are made equal.
@@ -46,7 +56,8 @@ def facet_findings(original: Table, synthetic: Table) -> list[Finding]:
         part = min(2 * size / (original.rows + synthetic.rows), 1)
         sizes = [int(np.ceil(part * table.rows)) for table in (original, synthetic)]
     rows = _Rows(original, synthetic, (original.sample(sizes[0]), synthetic.sample(sizes[1])))
-    found = [test(rows, facet, count) for facet in facets for test in (_distribution, _facet_relations)]
+    hidden: list[Facet | Gap] = [*facets, *gaps]
+    found = [test(rows, facet, count) for facet in hidden for test in (_distribution, _facet_relations)]
     found += [_identifier_relations(rows, i, count) for i in repeating]
     return _one_a_pair(sorted(filter(None, found), key=lambda finding: -finding.weight))
 
@@ -108,11 +119,11 @@ def _weight(test: ChiSquare) -> float:
     return float(min(test.weight, -2 * np.log(test.least_p)) if test.least_p else test.weight)
 
 
-def _distribution(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
-    values = facet.values(rows.both.values[facet.position])
+def _distribution(rows: _Rows, facet: Facet | Gap, facets: int) -> Finding | None:
+    values = facet.of(rows.both)
     inside = np.flatnonzero(values >= 0)
     real, made = rows.counts(inside, values[inside], facet.size)
-    if facet.part == "labels":
+    if isinstance(facet, Facet) and facet.part == "labels":
         # Labels that one table lacks have tests of their own.
         held = (table.whole.details[facet.position].counts > 0 for table in (rows.original, rows.synthetic))
         inside = inside[np.logical_and(*held)[values[inside]]]
@@ -120,21 +131,23 @@ def _distribution(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
     if not len(inside) or not (test := rows.test(cells, inside, budget.FACET, facets)):
         return None
     firsts, lasts, sums = _runs(facet, np.column_stack([real, made]))
-    shares, contrast = sums / [len(each) for each in rows.samples], Contrast(facet.column.name)
+    shares, contrast = sums / [len(each) for each in rows.samples], Contrast(facet.subject)
     if len(sums):
         strength = two_proportions(sums[:, 0], real.sum(), sums[:, 1], made.sum()).statistic
         # A run and its complement tie. The one that is rarer among real rows says what went wrong.
         best = np.lexsort((sums[:, 0], -np.round(strength, 6)))[0]
-        clause = Clause(facet.column.name, facet.text(firsts[best], lasts[best]))
-        contrast = Contrast(facet.column.name, clause, *shares[best])
+        clause = Clause(facet.subject, facet.text(firsts[best], lasts[best]))
+        contrast = Contrast(facet.subject, clause, *shares[best])
     effect = thresholds.ROWS(cells.moved() * len(inside) / len(values))
-    evidence = FacetDistribution(facet.part, contrast)
-    return Finding(evidence, (facet.column.name,), budget.FACET.outcome(test.p, facets), effect, _weight(test))
+    evidence = (GapDistribution if facet.part == "gap" else FacetDistribution)(facet.part, contrast)
+    return Finding(evidence, facet.names, budget.FACET.outcome(test.p, facets), effect, _weight(test))
 
 
-def _facet_relations(rows: _Rows, facet: Facet, facets: int) -> Finding | None:
-    values = facet.values(rows.both.values[facet.position])
-    return _relations(rows, facet.column.name, facet.part, values, facets, partial(_example, rows, facet, values))
+def _facet_relations(rows: _Rows, facet: Facet | Gap, facets: int) -> Finding | None:
+    values = facet.of(rows.both)
+    return _relations(
+        rows, facet.names, facet.subject, facet.part, values, facets, partial(_example, rows, facet, values)
+    )
 
 
 def _identifier_relations(rows: _Rows, i: int, facets: int) -> Finding | None:
@@ -142,12 +155,13 @@ def _identifier_relations(rows: _Rows, i: int, facets: int) -> Finding | None:
     values = rows.both.identifiers[i].dictionary_encode().indices.fill_null(-1).to_numpy()
     shared = np.isin(values, np.intersect1d(values[rows.made], values[~rows.made]))
     name = rows.original.schema.identifiers[i]
-    return _relations(rows, name, "values", np.where(shared, values, -1), facets, lambda _: None)
+    return _relations(rows, (name,), name, "values", np.where(shared, values, -1), facets, lambda _: None)
 
 
 def _relations(
     rows: _Rows,
-    name: Hashable,
+    own: Names,
+    subject: Hashable,
     part: Part,
     values: np.ndarray,
     facets: int,
@@ -157,7 +171,7 @@ def _relations(
     inside, comparisons = np.flatnonzero(values >= 0), facets * max(len(schema.columns) - 1, 1)
     strata, made, wrong = values[inside], rows.made[inside], []
     for j, column in enumerate(schema.columns if len(inside) else ()):
-        if column.name != name:
+        if column.name not in own:
             partner = rows.both.codes[j, inside] if column.ordered else column.canonical(rows.both.values[j][inside])
             cells = Stratified(strata, partner.astype(np.intp), made)
             if test := rows.test(cells, inside, budget.FACET_RELATION, comparisons):
@@ -170,14 +184,16 @@ def _relations(
     change = change_of_strength(before - before_any, after - after_any) or "changed"
     moved, share = cells.moved(), len(inside) / len(values)
     example = example_in(j)
-    names = (name, *(schema.names[each[1]] for each in wrong))
+    partners = tuple(schema.names[each[1]] for each in wrong)
     told = example if example and example.contrast.gap >= _TELLING * moved else None
-    evidence = FacetRelations(f"relation {change}", change, part, names, share, told, (before, after))
+    evidence = FacetRelations(f"relation {change}", change, part, subject, partners, share, told, (before, after))
     effect = (thresholds.ROWS if change == "changed" else thresholds.RELATION_ROWS)(moved * share)
-    return Finding(evidence, names, budget.FACET_RELATION.outcome(test.p, comparisons), effect, _weight(test))
+    return Finding(
+        evidence, (*own, *partners), budget.FACET_RELATION.outcome(test.p, comparisons), effect, _weight(test)
+    )
 
 
-def _example(rows: _Rows, facet: Facet, values: np.ndarray, j: int) -> Conditional | None:
+def _example(rows: _Rows, facet: Facet | Gap, values: np.ndarray, j: int) -> Conditional | None:
     """The label or run in which another column's levels differ most clearly."""
     column, inside = rows.original.schema.columns[j], np.flatnonzero(values >= 0)
     size = len(column.levels)
@@ -190,28 +206,28 @@ def _example(rows: _Rows, facet: Facet, values: np.ndarray, j: int) -> Condition
     if not len(enough):
         return None
     best = enough[np.argmax(g_test(real[enough], made[enough]).weight)]
-    clause = Clause(facet.column.name, facet.text(firsts[best], lasts[best]))
+    clause = Clause(facet.subject, facet.text(firsts[best], lasts[best]))
     return Conditional(clause, sharpest_contrast(column, real[best], made[best]))
 
 
-def _runs(facet: Facet, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _runs(facet: Facet | Gap, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first and last value of everything that can be named, and the sums of `counts` over each."""
-    if facet.part == "labels":
+    if isinstance(facet, Facet) and facet.part == "labels":
         public = np.flatnonzero(~facet.column.rare & counts.any(axis=1))
         return public, public, counts[public]
     lengths, firsts = (each.ravel() for each in np.mgrid[1 : facet.size, : facet.size])
+    if facet.part == "gap":
+        lengths, firsts = (each[firsts + lengths <= facet.size] for each in (lengths, firsts))
     running = np.vstack([0 * counts[:1], counts, counts]).cumsum(axis=0)
     return firsts, (firsts + lengths - 1) % facet.size, running[firsts + lengths] - running[firsts]
 
 
 def _one_a_pair(findings: list[Finding]) -> list[Finding]:
-    """One fault shows from both sides of a pair, and in each facet that meets a wrong column."""
+    """One fault shows from both sides of a pair, in each facet that meets a wrong column, and in a gap's two ends."""
     kept: list[Finding] = []
     for finding in findings:
-        relations = [
-            each for each in kept if isinstance(each.evidence, FacetRelations) and each.serious >= finding.serious
-        ]
-        told = any(set(finding.columns[:2]) & set(each.columns[:2]) for each in relations)
-        if not (told and isinstance(finding.evidence, FacetRelations)):
+        causes = GapDistribution | FacetRelations if isinstance(finding.evidence, FacetRelations) else GapDistribution
+        graver = (each for each in kept if isinstance(each.evidence, causes) and each.serious >= finding.serious)
+        if not any(set(finding.columns[:2]) & set(each.columns[:2]) for each in graver):
             kept.append(finding)
     return kept

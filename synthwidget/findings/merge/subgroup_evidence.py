@@ -19,6 +19,9 @@ from synthwidget.stats.units import Design
 from synthwidget.tables import Chunk, Schema, Table
 from synthwidget.tables.summaries import add_each
 
+# By the rule of three, what none of so many rows has is had by under 3% of their like.
+_NEVER = 100
+
 
 def subgroup_findings(
     original: Table, synthetic: Table, search: Search, groups: list[list[Candidate]]
@@ -49,6 +52,9 @@ def _finding(search: Search, rows: int, group: list[Candidate], real: np.ndarray
     error = np.sqrt(Design(max(real.sum(), 1), max(synthetic.sum(), 1)).variance * effect_of_design / 4)
     large = real.sum() >= thresholds.SUBGROUP_SHARE * rows
     effect = (thresholds.SUBGROUP_GAP if large else thresholds.SMALL_SUBGROUP_GAP)(evidence.contrast.gap - error)
+    if isinstance(evidence, Subgroup) and not evidence.contrast.original and real.sum() >= _NEVER:
+        share = evidence.contrast.synthetic * synthetic.sum() / search.counts[1].rows
+        effect = thresholds.gravest(effect, thresholds.IMPOSSIBLE_ROWS(share))
     weight = max(*(each.weight for each in group), float(g_test(real, synthetic).deflated(effect_of_design).weight))
     where = FrozenDict({column.name: selector.where(column) for selector, column in selectors})
     return Finding(evidence, names, search.outcome(first), effect, weight, where)

@@ -1,5 +1,6 @@
 """The user's own analyses: formulas, and functions from a frame to a fitted model."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,7 @@ from synthwidget.metrics.utility.effects.models import Fit, Influence, Model, Te
 from synthwidget.metrics.utility.effects.privacy import HIDDEN, Secrets, too_few_behind
 from synthwidget.stats.regression import sandwich
 from synthwidget.stats.units import Design, Units
-from synthwidget.tables import Chunk, Table
+from synthwidget.tables import Chunk, Column, Table
 
 Fitter = Callable[[pd.DataFrame], Fitted]
 
@@ -38,7 +39,7 @@ def analyses_of(option: Any, original: Table) -> tuple[Analysis, ...]:
     names: list[str] = []
     for each in given:
         if isinstance(each, str):
-            name = _secrets(original).hidden_from(each) if {"'", '"'} & set(each) else each
+            name = _secrets(original).hidden_from(each) if re.search(r"['\"\d]", each) else each
         elif callable(each):
             name = f"{getattr(getattr(each, 'func', each), '__name__', type(each).__name__).strip('<>')}()"
         else:
@@ -190,7 +191,17 @@ def _frame(table: Table) -> pd.DataFrame:
             values = frame[column.name].to_numpy()
             if (np.abs(values) < 2**53).all() and not (values % 1).any():
                 frame[column.name] = values.astype(np.int64)
+        elif not column.ordered and column.typed is None and column.rare.any():
+            frame[column.name] = _with_common_first(frame[column.name], column)
     return frame
+
+
+def _with_common_first(labels: pd.Series, column: Column) -> pd.Series:
+    """Models measure a column's labels against its first. A rare one there would make all of them private."""
+    held, rare = sorted(labels.dropna().unique()), set(column.vocabulary[column.rare])
+    if not held or held[0] not in rare:
+        return labels
+    return labels.astype(pd.CategoricalDtype(sorted(held, key=rare.__contains__)))
 
 
 @cached

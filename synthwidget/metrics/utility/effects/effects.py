@@ -127,6 +127,11 @@ def effects(
             problems += [f"{title} was not run. {error}"] * bool(title)
             failure = failure or _cause(error)
 
+    problems += [
+        f"The analysis {each.name} was not compared: too few rows lie behind each term. Merge its rare labels."
+        for each in models
+        if each.given and all(term.private for term in each.terms)
+    ]
     judged = [Judged(model, sum(each.chosen == model.chosen for each in models)) for model in models]
     named = [schema.position(name) for each in models if each.chosen for name in each.columns if schema.has(name)]
     findings = tuple(effect_findings(original, synthetic, judged, [*targets, *named], told))

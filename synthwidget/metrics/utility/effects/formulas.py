@@ -5,6 +5,7 @@ A formula is Python, so it may come only from the user's own code or command lin
 
 import re
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from synthwidget.stats.regression import gram, independent_columns
 
 _SURVIVAL = re.compile(r"\s*Surv\((?P<time>[^~]+),(?P<event>[^,~]+)\)\s*~(?P<terms>.*)", re.DOTALL)
 _EXAMPLE = "Write it as in 'outcome ~ treatment + age + C(site)', with `backticks` around a name that has spaces."
+_FUNCTIONS = "They have Surv(time, event), C, I, bs, cr, poly, log and np. For more, give a function that fits it."
 # More is nearly always a key or a number taken as labels, and would take gigabytes.
 _MOST_TERMS = 300
 
@@ -32,7 +34,7 @@ class FormulaFitter:
         from formulaic import Formula
 
         survival = _SURVIVAL.fullmatch(formula)
-        text = "{time} + {event} ~ {terms}".format(**survival.groupdict()) if survival else formula
+        text = f"{_term(survival['time'])} + {_term(survival['event'])} ~ {survival['terms']}" if survival else formula
         self._formula = formula
         original = self._readable(original)
         try:
@@ -42,11 +44,13 @@ class FormulaFitter:
         if "~" not in formula or "|" in re.sub(r"`.*?`|\(.*\)", "", formula) or not len(getattr(parsed, "lhs", ())):
             raise Unfit(f"It needs one outcome, then ~, then the terms. {_EXAMPLE}")
         try:
-            matrices = parsed.get_model_matrix(original, context={}, output="sparse")
+            matrices = parsed.get_model_matrix(original, context=_context(), output="sparse")
         except Exception as error:
             if name := _unknown_name(error):
                 # Inside a call, formulaic spells a quoted name with underscores.
                 name = next((each for each in re.findall("`(.*?)`", text) if re.sub(r"\W", "_", each) == name), name)
+                if re.search(rf"(?<![\w.]){re.escape(name)}\(", formula):
+                    raise Unfit(f"Formulas have no {name}() in this form. {_FUNCTIONS}") from error
                 raise Unfit(f"There is no column {name!r}. {suggestion(name, original.columns)}") from error
             raise
         self._spec, outcome = matrices.model_spec, matrices.lhs
@@ -57,6 +61,11 @@ class FormulaFitter:
             raise Unfit("Its outcome must be one number, a column with two labels, or Surv(time, event) in numbers.")
         binary = labelled or bool(np.isin(outcome.data, (0, 1)).all())
         self._kind = "survival" if survival else "binary" if binary else "number"
+        codes = set(np.unique(outcome[:, 1].toarray()).tolist()) if survival else {0, 1}
+        if not (codes <= {0, 1} or codes == {1, 2}):
+            raise Unfit("Its event has other codes than 0 and 1, or 1 and 2. Say which: Surv(time, status == 2).")
+        # As in R, 1 is censored where the event is 2.
+        self._event = max(codes | {1})
 
     def __call__(self, frame: pd.DataFrame) -> Fitted:
         from statsmodels.discrete.discrete_model import Logit
@@ -80,7 +89,9 @@ class FormulaFitter:
         with warnings.catch_warnings(action="ignore", category=ModelWarning):
             if self._kind == "survival":
                 design = design.drop(columns="Intercept", errors="ignore")
-                result = PHReg(outcome, design, status=outcomes.iloc[:, 1].to_numpy(), ties="efron").fit()
+                result = PHReg(
+                    outcome, design, status=1.0 * (outcomes.iloc[:, 1].to_numpy() == self._event), ties="efron"
+                ).fit()
             else:
                 result = (
                     Logit(outcome, design).fit(disp=False) if self._kind == "binary" else OLS(outcome, design).fit()
@@ -105,10 +116,26 @@ class FormulaFitter:
                 for name in spec.factor_variables[factor] & set(frame.columns):
                     if re.fullmatch(rf"(C\()?`?{re.escape(name)}`?(\)|,.*)?", str(factor)):
                         frame = frame[frame[name].isin(state.levels)]
-        matrices = self._spec.get_model_matrix(frame, context={}, output="pandas")
+        matrices = self._spec.get_model_matrix(frame, context=_context(), output="pandas")
         outcomes, design = (pd.DataFrame(each).astype(float) for each in (matrices.lhs, matrices.rhs))
         finite = np.isfinite(outcomes).all(axis=1) & np.isfinite(design).all(axis=1)
         return outcomes[finite], design[finite]
+
+
+def _term(expression: str) -> str:
+    """A column as it is, and anything else as Python, with true and false as numbers."""
+    return expression if re.fullmatch(r"\s*([\w.]+|`[^`]*`)\s*", expression) else f"I(1 * ({expression.strip()}))"
+
+
+@cache
+def _context() -> dict[str, Any]:
+    """A spline goes on beyond the original's range, where an honest sample has a value or two."""
+    from formulaic.transforms import C, basis_spline, stateful_transform
+
+    def extended(*arguments: Any, _state: Any = None, **options: Any) -> Any:
+        return basis_spline(*arguments, _state=_state, **{"extrapolation": "extend", **options})
+
+    return {"bs": stateful_transform(extended), "factor": C}
 
 
 def _unknown_name(error: Any) -> str | None:

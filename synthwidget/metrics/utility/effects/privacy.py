@@ -1,5 +1,6 @@
 """Which columns a term of the user's own model is made from, and whether its name or estimate exposes anyone."""
 
+import math
 import re
 from collections.abc import Hashable
 
@@ -7,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.cache import Cache, cached
+from synthwidget.rules.rule import HIDDEN, is_round
 from synthwidget.stats.units import Units
 from synthwidget.tables import Chunk, Column, Schema
 from synthwidget.tables.cells import folded
 from synthwidget.tables.schema import MIN_CELL_COUNT
 
-HIDDEN = "(hidden)"
 _WORD = re.compile(r"[^\W_]+|\S")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _QUOTED = re.compile(r"""(['"])(.*?)\1""")
@@ -42,7 +43,7 @@ class Secrets:
         named = self.columns_in(term)
         if term in self._names:
             return False
-        if self._holds_text(term, named):
+        if self._holds_text(term, named) or any(map(self._is_extreme, _NUMBER.findall(term))):
             return True
         label = "".join(map("".join, _LABEL.findall(self._pattern.sub("\0", _BASIS.sub(r"\1", term)))))
         if label and any(name in self.schema.identifiers or name in self.schema.personal for name in named):
@@ -57,7 +58,12 @@ class Secrets:
         def shown(quoted: re.Match[str]) -> str:
             return repr(HIDDEN) if quoted[2] not in self._names and self._holds_text(quoted[2], named) else quoted[0]
 
-        return _QUOTED.sub(shown, formula)
+        return _NUMBER.sub(lambda each: HIDDEN if self._is_extreme(each[0]) else each[0], _QUOTED.sub(shown, formula))
+
+    def _is_extreme(self, text: str) -> bool:
+        """Whether a number is an end of any column that few rows hold. Bins widen their ends a little."""
+        number, extremes = float(text), (end for column in self.schema.columns for end in column.rare_extremes)
+        return not is_round(number) and any(math.isclose(number, end, rel_tol=1e-3) for end in extremes)
 
     def _holds_text(self, text: str, named: tuple[Hashable, ...]) -> bool:
         text = text.lower()
