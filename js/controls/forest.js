@@ -9,10 +9,10 @@ const TERMS_IN_SIGHT = 6;
 // The share of each half of a line that its longest interval fills.
 const REACH = 0.94;
 
-/** Three digits, without an exponent where that is short. */
-function figure(/** @type {number} */ value) {
+/** So many digits, without an exponent where that is short. */
+function figure(/** @type {number} */ value, digits = 3) {
   const size = Math.abs(value);
-  const rounded = size >= 1000 ? count(Number(value.toPrecision(3))) : value.toPrecision(3);
+  const rounded = size >= 1000 ? count(Number(value.toPrecision(digits))) : value.toPrecision(digits);
   const extreme = size >= 1e9 || (size > 0 && size < 1e-3);
   return (extreme ? value.toExponential(1) : rounded).replaceAll("-", "−");
 }
@@ -23,9 +23,12 @@ function figure(/** @type {number} */ value) {
  */
 function intervalText(interval, ratio) {
   if (!interval) return hint("No estimate");
-  const [value, low, high] = [interval.value, interval.low, interval.high].map((each) =>
-    figure(ratio ? Math.exp(each) : each),
+  const numbers = [interval.value, interval.low, interval.high].map((each) =>
+    ratio ? Math.exp(each) : each,
   );
+  // A ratio for one year or one hour lies so near 1 that three digits would not part its ends.
+  const digits = [3, 4, 5].find((each) => figure(numbers[1], each) !== figure(numbers[2], each));
+  const [value, low, high] = numbers.map((each) => figure(each, digits));
   return [make("b", {}, value), make("span", "sw-expected", `${low} to ${high}`)];
 }
 
@@ -58,7 +61,7 @@ function termRow(line, ratio) {
       ...TABLES.map((name) => intervalText(estimates[name], ratio)),
       changed
         ? make("span", "sw-badge sw-bad", make("b", {}, changed))
-        : overlap != null && (overlap > 0 ? percent(Math.round(100 * overlap) / 100) : "none"),
+        : overlap != null && (overlap > 0 ? percent(Math.round(100 * overlap) / 100) : "apart"),
     ],
     { class: changed && "sw-changed" },
   );

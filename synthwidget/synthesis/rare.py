@@ -1,18 +1,20 @@
-"""Labels that one unit carries. The model sees them as one label, and each draw of that gets a made-up one."""
+"""Labels that would give someone away. The model sees them as one label, and each draw of that gets a made-up one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from synthwidget.personal import is_personal, topic_of
 from synthwidget.stats.units import Units
 from synthwidget.tables import Column
+from synthwidget.tables.schema import MIN_CELL_COUNT
 from synthwidget.tables.where import Condition
 
 
 @dataclass(frozen=True, eq=False)
 class RareLabels:
-    """The sample uniques of one column, by their numbers in its vocabulary."""
+    """One column's sample uniques and personal labels, by their numbers in its vocabulary."""
 
     column: Column
     labels: np.ndarray
@@ -41,9 +43,19 @@ def find_rare(columns: Sequence[Column], values: np.ndarray, units: Units) -> di
         if not column.ordered and (column.typed is None or not isinstance(column.typed[0], bool | np.bool_)):
             present = ~np.isnan(values[j])
             carried = np.unique(values[j, present].astype(np.int64) << 32 | units.numbers[present]) >> 32
-            if len(labels := np.flatnonzero(np.bincount(carried) == 1).astype(np.int32)):
+            carriers = np.bincount(carried, minlength=len(column.vocabulary))
+            if len(labels := np.flatnonzero((carriers == 1) | _personal(column, carriers)).astype(np.int32)):
                 found[j] = RareLabels(column, labels)
     return found
+
+
+def _personal(column: Column, carriers: np.ndarray) -> np.ndarray:
+    """The labels that point to a person, such as an e-mail address among other sources, however often they repeat."""
+    # A report masks a common label for no other reason.
+    personal, few = column.rare & (carriers >= MIN_CELL_COUNT), np.flatnonzero(column.rare & (carriers > 1))
+    things = topic_of(column.name) in ("thing", "code", "key", "serial")
+    personal[few] |= np.array([is_personal(label, things) for label in column.vocabulary[few]], dtype=bool)
+    return personal
 
 
 def merge_rare(values: np.ndarray, rare: Mapping[int, RareLabels]) -> np.ndarray:

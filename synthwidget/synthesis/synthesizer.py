@@ -86,7 +86,7 @@ class Synthesizer:
             *([_STILL_NEAR] if self._fitted.copied else []),
             *schema.notes,
             *(
-                f"{each.column.name!r} gets made-up labels for the {len(each.labels):,} that only one real row has."
+                f"{each.column.name!r} gets made-up labels for {len(each.labels):,} that are personal or one row's own."
                 for each in self._fitted.transformer.rare.values()
                 if len(each.labels) > 1
             ),

@@ -196,5 +196,7 @@ def _stocks(table: Table, rare: Mapping[int, RareLabels]) -> dict[Hashable, Stoc
     }
     for each in rare.values():
         name, labels = each.column.name, each.column.vocabulary.to_series()
-        stocks[name] = Stock(name, labels, np.append(real, fingerprints(labels)), personal=False, distinct=True)
+        stocks[name] = Stock(
+            name, labels.iloc[each.labels], np.append(real, fingerprints(labels)), personal=False, distinct=True
+        )
     return stocks

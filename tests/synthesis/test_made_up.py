@@ -88,3 +88,10 @@ def test_threads_and_workers_repeat_no_row_and_no_key():
         parts += pool.map(model.sample, [200] * 4, chunksize=1)
     rows = pd.concat(parts)
     assert rows["order_id"].is_unique and rows["weight"].is_unique
+
+
+def test_personal_labels_among_ordinary_ones_are_made_up():
+    mails = ["ann.lee@mail.test"] * 3 + ["bo.kim@mail.test"] * 9
+    table = pd.DataFrame({"source": ["web", "advert", "shop"] * 90 + mails, "spend": np.arange(282) % 17})
+    sources = sw.Synthesizer().fit(table).sample(600)["source"]
+    assert not sources.isin(mails).any() and sources.str.endswith("@example.com").sum() > 10

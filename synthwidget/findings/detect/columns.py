@@ -42,7 +42,6 @@ def column_findings(original: Table, synthetic: Table, j: int) -> list[Finding]:
         real_counts[-1] = synthetic_counts[-1] = 0
     if column.ordered:
         findings += [_out_of_range(original, synthetic, j), _unrounded(original, synthetic, j)]
-        findings.append(_unknown_values(original, synthetic, j))
     else:
         of_labels, explained = label_findings(original, synthetic, j)
         findings += of_labels
@@ -51,11 +50,12 @@ def column_findings(original: Table, synthetic: Table, j: int) -> list[Finding]:
         np.subtract.at(synthetic_counts, levels, synthetic.details[j].counts[explained])
     findings.append(_distribution(original, synthetic, j, real_counts, synthetic_counts))
     found = [finding for finding in findings if finding]
-    # Any other fault in a column moves its tails too.
-    if not any(each.serious for each in found) and (tail := tail_finding(original, synthetic, j)):
-        if tail.serious:
-            return [tail, *(each for each in found if each.kind != Distribution.kind)]
-        found += [tail] * (not any(each.evidence.visible for each in found))
+    # Any other fault in a column moves its tails too, and may give it new values.
+    for test in (tail_finding, _unknown_values):
+        if not any(each.serious for each in found) and (finer := test(original, synthetic, j)):
+            if finer.serious:
+                return [finer, *(each for each in found if each.kind != Distribution.kind)]
+            found += [finer] * (not any(each.evidence.visible for each in found))
     return found
 
 
