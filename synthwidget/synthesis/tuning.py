@@ -47,9 +47,6 @@ def tune(
 ) -> Trial:
     """The fitted model; a sharper one if it is needlessly smooth; or a smoother one if it lies too near."""
     trial = _try(model, transformer, random)
-    if trial.passed and trial.z < _TOO_FAR and (sharper := model.sharper()):
-        second = _try(fit(sharper), transformer, random)
-        return second if second.passed else trial
     trials = [trial]
     for smoother in model.smoother():
         if not trials[-1].passed:

@@ -13,8 +13,8 @@ from synthwidget.density.data.binning import CODES
 _TILT_PER_ROW = 0.3
 # No weight changes by more than e^2, about 7 times, so an unlikely state stays unlikely.
 _LARGEST_TILT = 2.0
-# The trees whose leaves count as cells. Each balances some interactions, and adds to the time of every draw.
-_TREES = 4
+# Draws are balanced in groupings of at most this many groups, as time and memory grow with them.
+_MOST_GROUPS = 80
 # Codes to a wider bin, which makes about deciles. Small samples fill those where they leave single codes empty.
 _WIDE_BIN = 6
 
@@ -22,21 +22,22 @@ _WIDE_BIN = 6
 class BalancedSampler:
     """Picks states, and remembers the surplus of each group of states in each cell of rows.
 
-    The cells are the whole sample, each code of each predictor, wider bins of numbers, and leaves of trees.
+    The cells are the whole sample, each code of each predictor, and wider bins of numbers.
     """
 
-    def __init__(self, groupings: np.ndarray, unordered: np.ndarray, nodes: int) -> None:
+    def __init__(self, groupings: np.ndarray, unordered: np.ndarray) -> None:
+        few = groupings[:-1][groupings[:-1, -1] < _MOST_GROUPS]
+        groupings = few if len(few) else groupings[-2:-1].clip(max=_MOST_GROUPS - 1)
         sizes = groupings.max(axis=1) + 1
         self._groups = (groupings + (np.cumsum(sizes) - sizes)[:, None]).astype(np.int32)
         self._ordered = ~unordered
-        self._surplus = np.zeros((nodes + CODES * (2 * len(unordered) + 1), sizes.sum()), np.float32)
-        self._nodes = nodes
+        self._surplus = np.zeros((CODES * (2 * len(unordered) + 1), sizes.sum()), np.float32)
 
-    def pick(self, probs: np.ndarray, codes: np.ndarray, leaves: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def pick(self, probs: np.ndarray, codes: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """One state for each row of `probs`, which add up to 1."""
         codes = codes % CODES
         bins = np.concatenate([np.zeros((1, len(probs)), np.uint8), codes, codes[self._ordered] // _WIDE_BIN])
-        cells = np.concatenate([leaves[:_TREES], self._nodes + CODES * np.arange(len(bins))[:, None] + bins])
+        cells = CODES * np.arange(len(bins))[:, None] + bins
         return _pick(
             np.ascontiguousarray(probs, np.float32),
             np.ascontiguousarray(cells.T, np.int32),
@@ -59,15 +60,17 @@ def _pick(
         for cell in cells[row]:
             for group in range(len(tilts)):
                 tilts[group] += surplus[cell, group]
+        for group in range(len(tilts)):
+            tilts[group] = np.exp(-max(-_LARGEST_TILT, min(_LARGEST_TILT, tilts[group] * _TILT_PER_ROW)) / len(groups))
         total = 0.0
         for state in range(len(running)):
             share = probs[row, state]
             if share:
-                tilt = 0.0
+                weight = share
                 for grouping in range(len(groups)):
-                    tilt -= tilts[groups[grouping, state]] * (_TILT_PER_ROW / len(groups))
+                    weight *= tilts[groups[grouping, state]]
                     change[groups[grouping, state]] -= share
-                total += share * np.exp(max(-_LARGEST_TILT, min(_LARGEST_TILT, tilt)))
+                total += weight
             running[state] = total
         state = 0
         while state < len(running) - 1 and running[state] <= uniforms[row] * total:

@@ -6,23 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthwidget.density.chain.balance import BalancedSampler
+from synthwidget.density.chain.calibration import Tilt
 from synthwidget.density.chain.discretiser import Discretiser
 from synthwidget.density.chain.predictors import Predictors
-from synthwidget.density.chain.smoothing import smooth
 from synthwidget.density.chain.truncation import allowed_fractions, draw_within
 from synthwidget.density.data.values import ValueSet
-from synthwidget.density.trees.boosting import BoostedCorrection
+from synthwidget.density.trees.dichotomies import Dichotomies
 from synthwidget.density.trees.forest import Forest
 from synthwidget.rules import Order, bounds
 
 # Rows times states handled at once: 16 MB an array.
 _BLOCK_CELLS = 2_000_000
-# Draws are balanced in groupings of at most this many groups, as time and memory grow with them.
-_BALANCED_CLASSES = 80
 # The probability of a label, a code or a missing value that the training rows never had. It is far below the share of
 # any one training row, and keeps scores finite.
 _UNSEEN = 1e-8
-# The prior's weight beside the forest: so small that it counts only where a condition leaves nothing else.
+# The prior's weight beside the classifier: so small that it counts only where a condition leaves nothing else.
 _BACK_OFF = 1e-18
 
 
@@ -33,37 +31,30 @@ class Conditional:
     target: int
     predictors: Predictors
     discretiser: Discretiser
-    forest: Forest
-    bandwidth: float
+    classifier: Dichotomies | Forest
+    groupings: np.ndarray
     orders: tuple[Order, ...]
-    correction: BoostedCorrection | None = None
-
-    @property
-    def score(self) -> float:
-        """The mean log probability of training rows, each under trees that did not see it."""
-        return self.forest.score - self.forest.prior @ np.log(self.discretiser.points)
+    tilt: Tilt | None = None
 
     def sample(
         self, values: np.ndarray, codes: np.ndarray, allowed: ValueSet, random: np.random.Generator
     ) -> np.ndarray:
         """A value for each row, from the allowed part of its distribution."""
-        sampler = BalancedSampler(
-            self.forest.coarser(_BALANCED_CLASSES), self.predictors.unordered, len(self.forest.nodes)
-        )
+        sampler = BalancedSampler(self.groupings, self.predictors.unordered)
         drawn = np.empty(values.shape[1])
-        for rows, inputs, leaves, probs in self._blocks(values, codes, int(random.integers(2**31))):
+        for rows, inputs, probs in self._blocks(values, codes, int(random.integers(2**31))):
             offsets, limits = self._offsets_and_bounds(values[:, rows])
             fractions = allowed_fractions(allowed, self.discretiser, offsets, limits)
-            probs = (probs + _BACK_OFF * self.forest.prior) * fractions
+            probs = (probs + _BACK_OFF * self.classifier.prior) * fractions
             probs /= probs.sum(axis=1, keepdims=True).clip(min=1e-300)
-            states = sampler.pick(probs, inputs, leaves, random)
+            states = sampler.pick(probs, inputs, random)
             drawn[rows] = draw_within(allowed, self.discretiser, offsets, limits, states, random)
         return drawn
 
     def probability_of(self, values: np.ndarray, codes: np.ndarray, allowed: ValueSet) -> np.ndarray:
         """For each row, the probability that an unconditional draw would be an allowed one."""
         found = []
-        for rows, _, _, probs in self._blocks(values, codes, 0):
+        for rows, _, probs in self._blocks(values, codes, 0):
             fractions = allowed_fractions(allowed, self.discretiser, *self._offsets_and_bounds(values[:, rows]))
             found.append((probs * fractions).sum(axis=1))
         return np.concatenate(found)
@@ -72,11 +63,12 @@ class Conditional:
         """The log probability of each row's value, or its log density if the column is unrounded."""
         marginal = self.discretiser.marginal
         units = marginal.grid.to_units(values[self.target])
-        leaves = self.forest.leaves(self.predictors(values, codes))
+        inputs = self.predictors(values, codes)
         found, atom = np.zeros(len(units)), np.isnan(units)
         for rows, states in self.discretiser.states_of(units, values):
             if len(rows):
-                found[rows] += self.forest.probability(leaves[:, rows], states) / self.discretiser.points[states]
+                own = self.classifier.probability(inputs.take(rows, axis=1), states)
+                found[rows] += own / self.discretiser.points[states]
                 atom[rows] |= (self.discretiser.points[states] == 1) | (self.discretiser.stride[states] > 1)
         # A fresh value falls outside the range of n others about 2 times in n. That much goes to the tails.
         outside = 2 / (marginal.counts.sum() + 2) if marginal.quantitative else _UNSEEN
@@ -84,22 +76,8 @@ class Conditional:
             score = np.logaddexp(np.log(found * (1 - outside)), self._log_tail(units, outside))
         return score - np.log(marginal.grid.step / marginal.grid.scale) * ~atom if marginal.grid.unrounded else score
 
-    def out_of_bag_probs(self, inputs: np.ndarray, states: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        """Training rows x classes: what the forest would give each row, had it not seen it."""
-        starts = np.flatnonzero(np.diff(classes, prepend=-1))
-        blocks = (self.forest.out_of_bag_probs(inputs, states, rows) for rows in self._slices(len(states)))
-        probs = np.concatenate([np.add.reduceat(self._smoothed(block), starts, axis=1) for block in blocks])
-        # Boosting multiplies, and could never raise a zero. A trace of the prior lets it.
-        probs += 1e-4 * np.add.reduceat(self.forest.prior, starts).astype(np.float32)
-        return probs / probs.sum(axis=1, keepdims=True)
-
     def _offsets_and_bounds(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.discretiser.offsets(values), bounds(self.orders, self.target, values)
-
-    def _smoothed(self, probs: np.ndarray) -> np.ndarray:
-        for bins in self.discretiser.bin_slices if self.bandwidth else []:
-            smooth(probs[:, bins], self.forest.prior[bins], self.bandwidth)
-        return probs
 
     def _slices(self, rows: int) -> list[slice]:
         step = _BLOCK_CELLS // len(self.discretiser.low) + 1
@@ -120,12 +98,11 @@ class Conditional:
 
     def _blocks(
         self, values: np.ndarray, codes: np.ndarray, seed: int
-    ) -> Iterator[tuple[slice, np.ndarray, np.ndarray, np.ndarray]]:
-        """A few rows at a time: their inputs, their leaves, and the probability of each state."""
+    ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        """A few rows at a time: their inputs, and the probability of each state."""
         for rows in self._slices(values.shape[1]):
             inputs = self.predictors(values[:, rows], codes[:, rows])
-            leaves = self.forest.leaves(inputs, (seed + rows.start) % 2**31)
-            probs = self._smoothed(self.forest.probs(leaves))
-            if self.correction:
-                probs = self.correction.apply(probs, inputs)
-            yield rows, inputs, leaves, probs
+            probs = self.classifier.predict(inputs, (seed + rows.start) % 2**31)
+            if self.tilt:
+                probs = self.tilt.apply(probs, inputs, values[:, rows])
+            yield rows, inputs, probs

@@ -60,12 +60,25 @@ class Discretiser:
         return np.concatenate([[1], *((each.high - each.low) / each.stride + 1 for each in self.components)])
 
     @cached_property
-    def bin_slices(self) -> list[slice]:
-        """The states of each component of bins."""
-        starts = np.searchsorted(self.component, np.arange(1, len(self.components) + 2))
-        return [
-            slice(*starts[i : i + 2]) for i, each in enumerate(self.components) if each.binned and len(each.low) > 2
-        ]
+    def middle(self) -> np.ndarray:
+        return self.low + (self.points - 1) * self.stride / 2
+
+    @cached_property
+    def fixed(self) -> np.ndarray:
+        """The states that have no offset."""
+        return np.array([True, *(not each.offset.columns for each in self.components)])[self.component]
+
+    @cached_property
+    def alone(self) -> np.ndarray:
+        """The states that are unlike their neighbours: missing, and a quantity's heavy spikes."""
+        heavy = self.fixed & (self.points == 1) & np.isin(self.low, self.marginal.heavy_spikes)
+        return np.isnan(self.low) | (heavy & self.marginal.quantitative)
+
+    def parts(self) -> list[np.ndarray]:
+        """The states in runs of one kind, each in order of size: those with no offset, and those of each offset."""
+        plain = np.flatnonzero(self.fixed & ~self.alone)
+        offset = [np.flatnonzero(self.component == each) for each in np.unique(self.component[~self.fixed])]
+        return [*np.flatnonzero(self.alone)[:, None], *offset, plain[np.argsort(self.middle[plain], kind="stable")]]
 
     def offsets(self, values: np.ndarray) -> np.ndarray:
         """Components x rows: where each component's states start from."""
@@ -93,8 +106,7 @@ class Discretiser:
         count = len(self.low)
         found = [np.arange(count)]
         if self.marginal.quantitative:
-            fixed = np.array([True, *(not each.offset.columns for each in self.components)])[self.component]
-            alone = np.isnan(self.low) | (fixed & (self.points == 1) & np.isin(self.low, self.marginal.heavy_spikes))
+            alone = self.alone
             counts = np.bincount(states, minlength=count) * ~alone
             ranks = (np.cumsum(counts) - counts / 2) / max(1, counts.sum())
             borders = (np.diff(self.component) != 0) | alone[1:] | alone[:-1]

@@ -5,23 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from synthwidget.density.chain.calibration import fit_tilt
 from synthwidget.density.chain.conditional import Conditional
 from synthwidget.density.chain.discretiser import discretise
 from synthwidget.density.chain.offsets import Offset, find_relations
 from synthwidget.density.chain.predictors import Predictors
 from synthwidget.density.chain.settings import Settings
+from synthwidget.density.data.marginal import Marginal
 from synthwidget.density.data.training import TrainingSet
-from synthwidget.density.trees.boosting import fit_correction
-from synthwidget.density.trees.forest import fit_forest
+from synthwidget.density.trees.dichotomies import Dichotomies, fit_dichotomies
+from synthwidget.density.trees.forest import Forest, fit_forest
+from synthwidget.density.trees.linear import Terms
 from synthwidget.rules import Determined, Order
 
-# Trends are compared by small forests, which cost a fraction of the real fit and only have to rank them.
-_TRIAL_ROWS = 4000
-_TRIAL_TREES = 9
-# With fewer rows, early stopping would rest on under 50 held-out ones.
-_FEWEST_BOOSTED = 500
-# Boosting corrects groups of states. More groups would each have fewer rows, and cost time in proportion.
-_BOOSTED_CLASSES = 32
+# Trends are compared on so many rows, which cost a fraction of a large fit and only have to rank them.
+_TRIAL_ROWS = 3000
+# A number with so few values is often a code, and each halving gets a regression of its own, as for labels.
+_FEW_VALUES = 3
 
 
 def fit_conditional(
@@ -43,28 +43,43 @@ def fit_conditional(
     numbers = [column for column in complete if not training.marginals[column].categorical][: 2 * settings.predictors]
     relations = find_relations(training.values, target, numbers, training.marginals, settings.thorough)
     orders = tuple(rule for rule in rules if isinstance(rule, Order) and rule.among([*complete, target]))
-    min_gains = settings.continuous_min_gains if marginal.continuous else settings.min_gains
-    bandwidth = settings.continuous_bandwidth if marginal.continuous else settings.bandwidth * marginal.quantitative
 
-    def fit(trend: Offset, rows: TrainingSet, trees: int) -> tuple[Conditional, np.ndarray, np.ndarray]:
-        predictors = Predictors.of(rows, given[: settings.predictors], trend)
-        inputs, units = predictors(rows.values, rows.codes), marginal.grid.to_units(rows.values[target])
-        discretiser, states = discretise(marginal, units, rows.values, relations.equalities, trend, settings.bins)
-        forest = fit_forest(
-            inputs, predictors.unordered, states, discretiser.groupings(states), trees, min_gains, random
-        )
-        return Conditional(target, predictors, discretiser, forest, bandwidth, orders), inputs, states
+    def fit(trend: Offset, rows: TrainingSet) -> tuple[Conditional, float]:
+        return _fit_states(rows, target, marginal, given, relations.equalities, trend, settings, random)
 
     trends = [*relations.trends, Offset()]
     if settings.thorough and relations.trends:
         trial = training.take(slice(_TRIAL_ROWS))
-        trends = [max(trends, key=lambda trend: fit(trend, trial, _TRIAL_TREES)[0].score)]
-    model, inputs, states = fit(trends[0], training, settings.trees)
-    if settings.rounds and training.rows >= _FEWEST_BOOSTED and len(inputs):
-        classes = model.forest.coarser(_BOOSTED_CLASSES)[0]
-        probs = model.out_of_bag_probs(inputs, states, classes)
-        unordered = model.predictors.unordered
-        early_stopping = settings.continuous_early_stopping or not marginal.continuous
-        correction = fit_correction(inputs, unordered, states, classes, probs, settings.rounds, early_stopping, random)
-        model = replace(model, correction=correction)
-    return model
+        trends = [max(trends, key=lambda trend: fit(trend, trial)[1])]
+    return replace(fit(trends[0], training)[0], orders=orders)
+
+
+def _fit_states(
+    training: TrainingSet,
+    target: int,
+    marginal: Marginal,
+    given: list[int],
+    equalities: Sequence[Offset],
+    trend: Offset,
+    settings: Settings,
+    random: np.random.Generator,
+) -> tuple[Conditional, float]:
+    """The model without its rules, and the log probability to expect of a fresh row."""
+    values, units = training.values, marginal.grid.to_units(training.values[target])
+    discretiser, states = discretise(marginal, units, values, equalities, trend, settings.bins)
+    predictors = Predictors.of(training, given[: settings.predictors], trend, contrasts=not settings.trees)
+    inputs, groupings = predictors(values, training.codes), discretiser.groupings(states)
+    classifier: Dichotomies | Forest
+    tilt = None
+    if settings.trees:
+        classifier, score = fit_forest(inputs, predictors.unordered, states, groupings, settings.trees, random)
+    else:
+        terms = Terms.of(inputs, predictors.levels(values, inputs), training.columns, settings.caution)
+        ordered = not marginal.categorical and len(marginal.distinct) > _FEW_VALUES
+        classifier, score = fit_dichotomies(
+            inputs, predictors.unordered, terms, states, discretiser.parts(), ordered, settings.min_gain, random
+        )
+        if ordered:
+            tilt = fit_tilt(classifier, terms, discretiser, inputs, values, states)
+    model = Conditional(target, predictors, discretiser, classifier, groupings, (), tilt)
+    return model, score - classifier.prior @ np.log(discretiser.points)

@@ -14,13 +14,15 @@ from synthwidget.density.estimator import Step
 # Pattern submodels: rows get separate models by which of a column's closest predictors they have. Three make at most
 # eight fits a column.
 _RELATIVES = 3
+# More would average more turns, and cost time in proportion.
+_TREES = 24
 
 
 def impute_sequentially(chain: Chain, values: np.ndarray, random: np.random.Generator, step: Step) -> np.ndarray:
     """A copy of `values`, which are the chain's first columns, with every missing cell drawn."""
     training, order, values = chain.training, [j for j in chain.order if j < len(values)], values.copy()
-    # Boosting would compound the random turns that trees take at an unknown predictor.
-    settings = replace(chain.settings, rounds=0)
+    # A forest can do without a predictor: at its splits a row takes a random turn, and the trees average those out.
+    settings = replace(chain.settings, trees=_TREES)
     codes = np.where(np.isnan(values), UNKNOWN, encode(values, training.marginals[: len(values)])).astype(np.uint8)
     for target in order:
         marginal, rows = training.marginals[target], np.flatnonzero(np.isnan(values[target]))

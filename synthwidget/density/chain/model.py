@@ -10,7 +10,7 @@ from synthwidget.density.chain.conditioning import fit_conditioned
 from synthwidget.density.chain.factorisation import fit_chain
 from synthwidget.density.chain.imputation import impute_sequentially
 from synthwidget.density.chain.ordering import by_centrality, choose_order
-from synthwidget.density.chain.settings import SHARP, SMOOTHER, Settings
+from synthwidget.density.chain.settings import SMOOTHER, Settings
 from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.data.values import ValueSet
 from synthwidget.density.estimator import JointModel, Sampler, Step, no_step
@@ -48,11 +48,6 @@ class ForestChain(JointModel):
 
     def clone(self) -> JointModel:
         return ForestChain(self.settings, self.order)
-
-    def sharper(self) -> JointModel | None:
-        # The sharp settings differ only for continuous columns.
-        differs = any(marginal.continuous for marginal in self._chain.training.marginals)
-        return ForestChain(SHARP, self.order) if differs else None
 
     def smoother(self) -> Sequence[JointModel]:
         return [ForestChain(settings, self.order) for settings in SMOOTHER]

@@ -120,6 +120,9 @@ def _choose_equalities(
     equal = np.array([offset.matches(values, units, marginal) for offset in offsets])
     shifted = np.roll(units, len(units) // 2)
     for offset, rows in zip(offsets, equal, strict=True):
+        if offset.weights == (1,):
+            # A finer number that only rounds to this one would put it on every point of its grid, heaped or not.
+            rows &= np.isclose(offset(values), marginal.grid.to_values(units), rtol=1e-9, atol=0)
         if rows.sum() >= _FEWEST_ROWS:
             # Rows paired at random give the matches by chance. Four times as many keeps those a small part of the
             # state.

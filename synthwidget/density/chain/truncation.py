@@ -4,7 +4,10 @@
 columns leave room for.
 """
 
+from typing import Any
+
 import numpy as np
+from numba import njit
 
 from synthwidget.density.chain.discretiser import MISSING, Discretiser
 from synthwidget.density.data.marginal import Marginal
@@ -20,16 +23,39 @@ def allowed_fractions(
 ) -> np.ndarray:
     """The share of each state that is allowed, for each row, or in one line that holds for all rows."""
     if discretiser.marginal.categorical:
-        return allowed.contains(discretiser.low)[None].astype(float)
+        return allowed.contains(discretiser.low)[None].astype(np.float32)
     if not offsets.any() and np.isinf(limits).all():
         offsets, limits = offsets[:, :1], limits[:, :1]
-    starts = discretiser.low + offsets[discretiser.component].T
-    fractions = np.zeros(starts.shape)
     low, high = _units(allowed, discretiser.marginal, limits)
-    for each in range(len(allowed.low)):
-        fractions += _overlap(starts, discretiser.stride, discretiser.points, low[:, [each]], high[:, [each]])[1]
+    states = discretiser.component, discretiser.low, discretiser.stride, discretiser.points
+    fractions = _fractions(*states, *map(np.ascontiguousarray, (offsets.T, low, high)))
     fractions[:, MISSING] = allowed.missing
-    return fractions / discretiser.points
+    return fractions
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _fractions(
+    components: np.ndarray,
+    firsts: np.ndarray,
+    strides: np.ndarray,
+    points: np.ndarray,
+    offsets: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+) -> np.ndarray:
+    """Rows x states. Most states lie wholly inside a range or outside it, and need no division."""
+    fractions = np.zeros((len(offsets), len(firsts)), np.float32)
+    for row in range(len(offsets)):
+        for each in range(low.shape[1]):
+            least, most = low[row, each], high[row, each]
+            for state in range(MISSING + 1, len(firsts)):
+                start, stride = firsts[state] + offsets[row, components[state]], strides[state]
+                end = start + (points[state] - 1) * stride
+                if least <= start and end <= most:
+                    fractions[row, state] = 1
+                elif least <= end and start <= most:
+                    fractions[row, state] += _compiled_overlap(start, stride, points[state], least, most)[1] / points[state]
+    return fractions
 
 
 def draw_within(
@@ -78,3 +104,6 @@ def _overlap(
     skipped = np.maximum(0, np.ceil((low - starts) / strides))
     last = np.minimum(points - 1, np.floor((high - starts) / strides))
     return starts + skipped * strides, np.maximum(0, last - skipped + 1)
+
+
+_compiled_overlap: Any = njit(cache=True, nogil=True, error_model="numpy")(_overlap)

@@ -15,6 +15,8 @@ _MOST_CODES = 12
 # From this many distinct numbers up, a column is smoothed as a continuous one. It leaves out ages and percentages,
 # whose exact values many rows share, so that smoothing would mostly distort them.
 _FEWEST_CONTINUOUS = 250
+# Below this share of the rows, it is not worth a predictor to tell which of them are on a spike.
+_HEAPED_SHARE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,12 @@ class Marginal:
     def continuous(self) -> bool:
         """Whether this is a quantity of so many values that a draw seldom repeats a real one."""
         return not self.categorical and len(self.distinct) >= _FEWEST_CONTINUOUS
+
+    @property
+    def heaped(self) -> bool:
+        """Whether a good part of a continuous column is on lesser spikes, such as round sums."""
+        lesser = np.isin(self.distinct, np.setdiff1d(self.spikes, self.heavy_spikes))
+        return self.continuous and bool(self.counts[lesser].sum() >= self.counts.sum() * _HEAPED_SHARE)
 
     @property
     def heavy_spikes(self) -> np.ndarray:

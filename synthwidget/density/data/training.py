@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from synthwidget.density.data.cycles import Cycle
 from synthwidget.density.data.grid import Grid
@@ -19,6 +20,9 @@ _ASSOCIATION_ROWS = (100, 4000)
 _ASSOCIATION_CELLS = 2e8
 # Enough to show a curved relation, and few enough to fill a pair's table.
 ASSOCIATION_LEVELS = 10
+# Two quantities are close if they lie within 2 percentiles of each other in a tenth more rows than by chance. So many
+# rows and candidates a column show that, and bound the time.
+_CLOSE_RANKS, _CLOSE_SHARE, _CLOSE_ROWS, _CLOSE_CANDIDATES = 0.02, 0.1, 2000, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +86,22 @@ class TrainingSet:
     def with_parts(self, columns: Sequence[int]) -> list[int]:
         """Some columns, and the parts of the dates among them."""
         return [*columns, *(cycle.column for cycle in self.cycles if cycle.source in columns)]
+
+    @cached_property
+    def close_pairs(self) -> list[tuple[int, int]]:
+        """Quantities that are nearly equal far more often than by chance. They make no cycle, which would add nothing."""
+        quantities = [column for column, marginal in enumerate(self.marginals) if marginal.quantitative]
+        values, distances = self.values[:, :_CLOSE_ROWS], np.zeros((self.columns, self.columns))
+        for first in quantities:
+            others, own = self.by_association(first, quantities)[:_CLOSE_CANDIDATES], np.sort(values[first])
+            ranks, theirs = np.searchsorted(own, values[first]), np.searchsorted(own, values[others])
+            usable = (theirs > 0) & (values[others] < np.nanmax(own, initial=-np.inf))
+            near, chance = (
+                ((np.abs(theirs - each) < _CLOSE_RANKS * len(own)) & usable).mean(axis=1)
+                for each in (ranks, np.roll(ranks, 1))
+            )
+            distances[first, others] = np.where(near - chance > _CLOSE_SHARE, 2 - near + chance, 0)
+        return [(int(a), int(b)) for a, b in zip(*minimum_spanning_tree(distances).nonzero(), strict=True)]
 
     def by_association(self, target: int, others: Sequence[int]) -> list[int]:
         """The other columns, those most related to the target first."""

@@ -1,6 +1,7 @@
-"""Multinomial boosting on top of a forest, which spends its depth on the main predictors and misses lesser ones.
+"""Gradient-boosted trees for one yes-or-no outcome, by Newton steps on its log odds.
 
-Each small tree multiplies the class probabilities in its leaves by a shrunken ratio of observed to expected rows.
+Every split must gain enough log-likelihood, and boosting ends when none does. So no rows are held out to stop it, and
+the trees learn only what many rows show: that is what keeps a model from remembering its rows.
 """
 
 # ruff: noqa: NPY002 (compiled code has a generator of its own for each thread)
@@ -11,175 +12,171 @@ import numpy as np
 from numba import njit
 
 from synthwidget.density.data.binning import CODES
-from synthwidget.density.trees.nodes import (
-    PREDICTOR,
-    START,
-    STOP,
-    find_leaves,
-    join_trees,
-    mask_of,
-    order_codes,
-    split_node,
-)
+from synthwidget.density.trees.linear import simple_logistic
+from synthwidget.density.trees.nodes import LEFT, MASK, PREDICTOR, START, STOP, mask_of, split_node
 
-# At most 32 leaves a tree: room for interactions of a few predictors, while a round stays cheap.
-_DEPTH = 5
-# A ratio from fewer rows is mostly noise, and would pull draws towards those rows.
-_LEAF = 20
-# The power to which each ratio is raised. A lower one overshoots less, and needs more rounds.
-_LEARNING_RATE = 0.3
-# Added to both the observed and the expected count of a class, which shrinks the ratios of rare classes to 1.
-_PSEUDO_COUNT = 5.0
-# Stochastic boosting: each split sees a part of the predictors, and each tree a part of the rows. Both save time and
-# keep successive trees from fitting the same noise.
-_SHARE_TRIED = 0.7
-_SHARE_BAGGED = 0.6
-# Early stopping: rows kept from the trees to score them, and the rounds without a new best after which to stop. More
-# of either stops more surely, at a cost in training rows or in time.
-_SHARE_HELD_OUT = 0.1
-_PATIENCE = 10
-# Held-out scores are noisy, and stopping early leaves a bias, so a few rounds past the best are kept.
-_ROUNDS_PAST_BEST = 4
+# Room for interactions of several predictors. The gain that a split needs keeps most trees far smaller.
+_DEPTH = 6
+# Log odds from fewer rows are mostly noise, and would pull draws towards those rows.
+_LEAF = 8
+# The part of each Newton step that is taken. A lower one overshoots less, and needs more rounds.
+_LEARNING_RATE = 0.25
+# A normal prior on each leaf's step, as so much information: that of eight rows at even odds.
+_RIDGE = 2.0
+# Each tree sees this share of the predictors, which saves time and spreads an effect over those that carry it.
+_SHARE_TRIED = 0.6
+# Bounds the time. Few outcomes need a third of these.
+_MOST_ROUNDS = 100
+# Boosting ends after so many trees in a row without a split. All miss a predictor 6 times in 100.
+_PATIENCE = 3
+# The spread of a normal prior on the share by which steps are lengthened. It keeps that finite for separable outcomes.
+_LENGTHENING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class BoostedCorrection:
-    """`classes` gives each state's class, and `factors` is nodes x classes."""
+class Boosted:
+    """Trees, and the step in log odds that each leaf gives."""
 
-    classes: np.ndarray
     nodes: np.ndarray
     roots: np.ndarray
-    factors: np.ndarray
+    steps: np.ndarray
+    constant: float
 
-    def apply(self, probs: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Correct rows x states. What the forest rules out stays ruled out."""
-        factors = np.ones((len(probs), self.factors.shape[1]), np.float32)
-        for leaves in find_leaves(self.nodes, self.roots, codes, 0):
-            _multiply(factors, self.factors, leaves)
-        probs = probs * factors[:, self.classes]
-        return probs / probs.sum(axis=1, keepdims=True)
+    @property
+    def parameters(self) -> float:
+        """About how many free numbers it amounts to. A split chooses two, and takes a part of its step."""
+        return len(self.nodes) * _LEARNING_RATE
+
+    def add_to(self, odds: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> None:
+        """Add to the log odds of some rows, in place."""
+        _add_steps(self.nodes, self.steps, self.roots, codes, rows, odds)
+        odds += self.constant
 
 
-def fit_correction(
+def fit_boosted(
     codes: np.ndarray,
     unordered: np.ndarray,
-    states: np.ndarray,
-    classes: np.ndarray,
-    probs: np.ndarray,
-    rounds: int,
-    early_stopping: bool,
+    outcome: np.ndarray,
+    odds: np.ndarray,
+    min_gain: float,
     random: np.random.Generator,
-) -> BoostedCorrection:
-    """Boost from the forest's `probs` (rows x classes); if `early_stopping`, only while held-out rows gain."""
-    observed = classes[states]
-    held_out = random.random(len(observed)) < _SHARE_HELD_OUT
-    checked, used = np.flatnonzero(held_out), np.flatnonzero(~held_out).astype(np.int32)
-    trees, factors, scores = [], [], []
-    for iteration in range(rounds):
-        bag = used[random.random(len(used)) < _SHARE_BAGGED]
-        tree, factor = _grow(codes, unordered, observed, probs, bag, int(random.integers(2**31)))
-        _multiply(probs, factor, find_leaves(tree, np.zeros(1, np.int64), codes, 0)[0])
-        trees.append(tree)
-        factors.append(factor)
-        scores.append(np.log(probs[checked, observed[checked]] + 1e-9).sum())
-        if early_stopping and iteration - np.argmax(scores) >= _PATIENCE:
-            break
-    kept = int(np.argmax(scores)) + 1 + _ROUNDS_PAST_BEST if early_stopping else rounds
-    return BoostedCorrection(classes, *join_trees(trees[:kept]), np.concatenate(factors[:kept]))
+) -> Boosted | None:
+    """Improve the log `odds` in place, if any split gains enough. `codes` is predictors x rows.
 
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _multiply(probs: np.ndarray, factors: np.ndarray, leaves: np.ndarray) -> None:
-    for row in range(len(probs)):
-        total = np.float32(0)
-        for each in range(probs.shape[1]):
-            probs[row, each] *= factors[leaves[row], each]
-            total += probs[row, each]
-        for each in range(probs.shape[1]):
-            probs[row, each] *= np.float32(1) / total
+    Boosting stops short of each effect, just where what is left could be chance. So all steps are then lengthened by
+    the likeliest factor, as a relaxed lasso undoes its shrinkage. That one number removes most of what a detector sees.
+    """
+    before = odds.copy()
+    nodes, steps, roots = _boost(codes, unordered, outcome, odds, float(min_gain), int(random.integers(2**31)))
+    if not len(roots):
+        return None
+    constant, more = simple_logistic(odds - before, outcome, odds, _LENGTHENING)
+    return Boosted(nodes, roots, steps * (1 + more), constant)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _grow(
-    codes: np.ndarray,
-    unordered: np.ndarray,
-    observed: np.ndarray,
-    probs: np.ndarray,
-    bag: np.ndarray,
-    seed: int,
-) -> tuple[np.ndarray, np.ndarray]:
+def _boost(
+    codes: np.ndarray, unordered: np.ndarray, outcome: np.ndarray, odds: np.ndarray, min_gain: float, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Improves the log odds in place. Returns the nodes, their steps and the roots."""
     np.random.seed(seed)
-    count, most = probs.shape[1], 2 ** (_DEPTH + 1)
-    nodes, depths = np.zeros((most, 5), np.int64), np.zeros(most, np.int32)
-    factors, work = np.zeros((most, count), np.float32), np.zeros((2, count), np.float32)
-    residual, expected = work[0], work[1]
-    nodes[0, STOP] = len(bag)
-    node, used = -1, 1
-    while node + 1 < used:
-        node += 1
-        rows = bag[nodes[node, START] : nodes[node, STOP]]
-        work[:] = 0
-        for row in rows:
-            residual[observed[row]] += 1
-            for each in range(count):
-                expected[each] += probs[row, each]
-        for each in range(count):
-            factors[node, each] = (
-                (residual[each] + _PSEUDO_COUNT) / (expected[each] + _PSEUDO_COUNT)
-            ) ** _LEARNING_RATE
-            residual[each] -= expected[each]
-        if depths[node] == _DEPTH or len(rows) < 2 * _LEAF:
-            continue
-        predictor, mask = _best_split(codes, unordered, observed, probs, rows, residual, expected)
-        if predictor >= 0:
-            nodes[node, PREDICTOR] = predictor
-            split_node(nodes, node, used, bag, codes[predictor], mask)
-            depths[used] = depths[used + 1] = depths[node] + 1
-            used += 2
-    return nodes[:used], factors[:used]
+    most = _MOST_ROUNDS * 2 ** (_DEPTH + 1)
+    nodes, steps, depths = np.empty((most, 5), np.int64), np.empty(most), np.zeros(most, np.int8)
+    roots, rows = np.zeros(_MOST_ROUNDS, np.int64), np.zeros(len(outcome), np.int32)
+    slopes, own = np.zeros((len(rows), 2), np.float32), np.zeros((len(rows), 2), np.float32)
+    trees, used, idle, tried = 0, 0, 0, np.ones(len(codes), np.bool_)
+    while trees < _MOST_ROUNDS and idle < _PATIENCE:
+        for row in range(0 if idle else len(rows)):
+            chance = 1 / (1 + np.exp(-max(odds[row], -30.0)))
+            rows[row], slopes[row, 0], slopes[row, 1] = row, outcome[row] - chance, chance * (1 - chance)
+        node, root, used = used, used, used + 1
+        nodes[root, START], nodes[root, STOP] = 0, len(rows)
+        while node < used:
+            inside, gradient, information = rows[nodes[node, START] : nodes[node, STOP]], 0.0, 0.0
+            for place in range(len(inside)):
+                own[place, 0], own[place, 1] = slopes[inside[place], 0], slopes[inside[place], 1]
+                gradient, information = gradient + own[place, 0], information + own[place, 1]
+            predictor, mask, steps[node], nodes[node, :START] = -1, 0, 0.0, 0
+            if depths[node] < _DEPTH and len(inside) >= 2 * _LEAF:
+                predictor, mask = _best_split(codes, unordered, tried, inside, own, gradient, information, min_gain)
+            if predictor >= 0:
+                nodes[node, PREDICTOR] = predictor
+                split_node(nodes, node, used, rows, codes[predictor], mask)
+                depths[used] = depths[used + 1] = depths[node] + 1
+                used += 2
+            elif node > root:
+                # Far from the optimum a Newton step is too long: 4 is already odds of 55 to 1.
+                steps[node] = _LEARNING_RATE * max(-4.0, min(4.0, gradient / (information + _RIDGE)))
+                for row in inside:
+                    odds[row] += steps[node]
+            node += 1
+        if used == root + 1:
+            # The first tree sees every predictor, so there is no use in trying again.
+            used, idle = root, idle + 1 if trees else _PATIENCE
+        else:
+            roots[trees], trees, idle = root, trees + 1, 0
+        for predictor in range(len(tried)):
+            tried[predictor] = np.random.random() < _SHARE_TRIED
+    return nodes[:used].copy(), steps[:used].copy(), roots[:trees].copy()
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _best_split(
     codes: np.ndarray,
     unordered: np.ndarray,
-    observed: np.ndarray,
-    probs: np.ndarray,
+    tried: np.ndarray,
     rows: np.ndarray,
-    residual: np.ndarray,
-    expected: np.ndarray,
+    slopes: np.ndarray,
+    gradient: float,
+    information: float,
+    best: float,
 ) -> tuple[int, int]:
-    """The predictor and mask that most raise Pearson's chi-square of observed against expected rows."""
-    count = len(residual)
-    table, left = np.zeros((CODES, count), np.float32), np.zeros(count, np.float32)
-    sizes, seen = np.zeros(CODES, np.int32), np.zeros(CODES, np.int32)
-    best, chosen, mask = 0.0, -1, 0
-    for each in range(count):
-        best += residual[each] ** 2 / (expected[each] + _PSEUDO_COUNT)
+    """The predictor and mask that gain most, and more than `best`, after a penalty for choosing among the cuts."""
+    sums, sizes = np.zeros((CODES, 2), np.float32), np.zeros(CODES, np.int32)
+    seen, steps = np.zeros(CODES, np.int32), np.zeros(CODES)
+    before, chosen, mask = gradient**2 / (information + _RIDGE), -1, 0
     for predictor in range(len(codes)):
-        if np.random.random() > _SHARE_TRIED:
+        if not tried[predictor]:
             continue
-        for row in rows:
-            code = codes[predictor, row]
+        column = codes[predictor]
+        sums[:], sizes[:] = 0, 0
+        for place in range(len(rows)):
+            code = column[np.uint32(rows[place])]
+            sums[code, 0] += slopes[place, 0]
+            sums[code, 1] += slopes[place, 1]
             sizes[code] += 1
-            table[code, observed[row]] += 1
-            for each in range(count):
-                table[code, each] -= probs[row, each]
-        found, penalty = order_codes(table, sizes, unordered[predictor], seen)
-        taken, cut = 0, 0
-        for index in range(found):
-            taken += sizes[seen[index]]
-            # Chi-square is on the scale of twice the log-likelihood.
-            part, gain = taken / len(rows), -2 * penalty
-            for each in range(count):
-                left[each] += table[seen[index], each]
-                table[seen[index], each] = 0
-                gain += left[each] ** 2 / (expected[each] * part + _PSEUDO_COUNT)
-                gain += (residual[each] - left[each]) ** 2 / (expected[each] * (1 - part) + _PSEUDO_COUNT)
-            if gain > best and _LEAF <= taken <= len(rows) - _LEAF:
-                best, cut = gain, index + 1
+        found = 0
+        for code in range(CODES):
+            seen[found] = code
+            found += sizes[code] > 0
+        # Half of Bonferroni's charge, as neighbouring cuts are nearly the same test.
+        penalty = np.log(max(found - 1, 1)) / 2
+        if unordered[predictor] and found > 2:
+            # Labels are cut in the order of their own steps. By chance, the best cut gains a third for each label.
+            penalty = (found - 2) / 3
+            for index in range(found):
+                code, place = seen[index], index
+                step = (sums[code, 0] - gradient / (information + _RIDGE) * sums[code, 1]) / (sums[code, 1] + _RIDGE)
+                while place and step < steps[place - 1]:
+                    steps[place], seen[place], place = steps[place - 1], seen[place - 1], place - 1
+                steps[place], seen[place] = step, code
+        left, weight, taken, cut = 0.0, 0.0, 0, 0
+        for index in range(found - 1):
+            left, weight, taken = left + sums[seen[index], 0], weight + sums[seen[index], 1], taken + sizes[seen[index]]
+            after = left**2 / (weight + _RIDGE) + (gradient - left) ** 2 / (information - weight + _RIDGE)
+            if (after - before) / 2 - penalty > best and _LEAF <= taken <= len(rows) - _LEAF:
+                best, cut = (after - before) / 2 - penalty, index + 1
         if cut:
             chosen, mask = predictor, mask_of(seen, sizes, found, cut, unordered[predictor])
-        left[:] = 0
-        sizes[:] = 0
     return chosen, mask
+
+
+@njit(cache=True, nogil=True)
+def _add_steps(nodes: np.ndarray, steps: np.ndarray, roots: np.ndarray, codes: np.ndarray, rows: np.ndarray, odds: np.ndarray) -> None:
+    for root in roots:
+        for row in rows:
+            node = np.uint32(root)
+            while nodes[node, LEFT]:
+                goes_left = (nodes[node, MASK] >> codes[np.uint32(nodes[node, PREDICTOR]), row]) & 1
+                node = np.uint32(nodes[node, LEFT] + 1 - goes_left)
+            odds[row] += steps[node]

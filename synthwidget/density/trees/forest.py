@@ -11,12 +11,13 @@ from synthwidget.density.trees.nodes import LEFT, START, STOP, find_leaves, join
 
 # Each tree is grown without one fold. Two thirds of the rows is about the 63% that a bootstrap holds.
 _FOLDS = 3
+# The gains in log-likelihood that a split may be asked for. A gain of 3 is a likelihood ratio of 20, and each next one
+# squares that.
+_MIN_GAINS = (3, 6, 12)
 # About how many rows choose the pruning and the few mixture weights. More would mainly cost time.
 _VALIDATION_ROWS = 4000
 # A dense table is quicker to index, and is used up to 80 MB.
 _DENSE_CELLS = 10_000_000
-# With so few states, a dense product wastes little on zeros.
-_DENSE_STATES = 64
 # Bounds the time, and stops short of convergence: the weights stay nearer to their even start, so scores are smoother
 # than the likeliest weights would make them.
 _EM_STEPS = 12
@@ -39,38 +40,18 @@ class Forest:
     prior: np.ndarray
     groupings: np.ndarray
     weights: np.ndarray
-    # Trees x training rows: whether the tree was grown without the row.
-    out_of_bag: np.ndarray
-    # The mean log probability of the training rows' states, each under trees that did not see it.
-    score: float
 
-    def leaves(self, codes: np.ndarray, seed: int = 0) -> np.ndarray:
-        return find_leaves(self.nodes, self.roots, codes, seed)
-
-    def probs(self, leaves: np.ndarray) -> np.ndarray:
+    def predict(self, codes: np.ndarray, seed: int = 0) -> np.ndarray:
         """Rows x states: the mean over trees of each state's share of the row's leaf."""
-        return _summed(leaves, np.full(leaves.shape, 1 / len(leaves)), self.leaf_probs)
+        leaves, trees = find_leaves(self.nodes, self.roots, codes, seed).T, len(self.roots)
+        reached = np.full(leaves.size, 1 / trees, np.float32), leaves.ravel(), np.arange(len(leaves) + 1) * trees
+        return (sparse.csr_array(reached, shape=(len(leaves), len(self.nodes))) @ self.leaf_probs).toarray()
 
-    def probability(self, leaves: np.ndarray, states: np.ndarray) -> np.ndarray:
+    def probability(self, codes: np.ndarray, states: np.ndarray) -> np.ndarray:
         """The smoothed probability of one state a row."""
+        leaves = find_leaves(self.nodes, self.roots, codes, 0)
         found = sum(self._smoothed[tree, states] for tree in leaves) / len(leaves)
         return found + self.weights[-1] * self.prior[states]
-
-    def out_of_bag_probs(self, codes: np.ndarray, states: np.ndarray, rows: slice) -> np.ndarray:
-        """The `probs` of some training rows, from trees grown without each, and with itself left out."""
-        leaves = self.leaves(np.ascontiguousarray(codes[:, rows]))
-        sizes = (self.nodes[:, STOP] - self.nodes[:, START])[leaves]
-        votes = self.out_of_bag[:, rows] / (sizes - 1)
-        probs = _summed(leaves, votes * sizes, self.leaf_probs)
-        probs[np.arange(len(probs)), states[rows]] -= votes.sum(axis=0)
-        # What the subtraction leaves below this is the rounding error of 32-bit floats.
-        return np.where(probs > 1e-6, probs, 0) / np.float32(len(leaves) // _FOLDS)
-
-    def coarser(self, most: int) -> np.ndarray:
-        """The groupings that have no more than so many groups, finest first."""
-        groupings = self.groupings[:-1]
-        few = groupings[groupings[:, -1] < most]
-        return few if len(few) else groupings[-1:].clip(max=most - 1)
 
     @cached_property
     def _smoothed(self) -> np.ndarray | sparse.csr_array:
@@ -84,39 +65,30 @@ class Forest:
         return self.leaf_probs @ np.asarray(spread, np.float32)
 
 
-def _summed(leaves: np.ndarray, weights: np.ndarray, table: sparse.csr_array) -> np.ndarray:
-    """For each row, the weighted sum of the table's lines for its leaves."""
-    trees, rows = leaves.shape
-    reached = (weights.T.astype(np.float32).ravel(), leaves.T.ravel(), np.arange(rows + 1) * trees)
-    selector = sparse.csr_array(reached, shape=(rows, table.shape[0]))
-    return selector @ table.toarray() if table.shape[1] <= _DENSE_STATES else (selector @ table).toarray()
-
-
 def fit_forest(
     codes: np.ndarray,
     unordered: np.ndarray,
     states: np.ndarray,
     groupings: np.ndarray,
     size: int,
-    min_gains: tuple[float, ...],
     random: np.random.Generator,
-) -> Forest:
+) -> tuple[Forest, float]:
     """Grow each tree on two thirds of the rows, fill its leaves with all, and let the rest set the smoothing.
 
     Post-pruning keeps a split if it, or one below it, gains enough log-likelihood. The out-of-bag rows choose that
-    threshold among `min_gains`.
+    threshold among `_MIN_GAINS`. Returns the forest, and the mean log probability that it gives to their states.
     """
     rows, n_states = len(states), groupings.shape[1]
     xlogx = np.arange(rows + 1) * np.log(np.arange(rows + 1).clip(min=1))
     groups = np.ascontiguousarray(groupings[:-1, states])
     folds = random.integers(_FOLDS, size=(size // _FOLDS, rows))
     out_of_bag = np.concatenate([folds == fold for fold in range(_FOLDS)])
-    probs = np.zeros((len(min_gains), len(groups), rows))
+    probs = np.zeros((len(_MIN_GAINS), len(groups), rows))
     grown = []
     for out in out_of_bag:
         bag, order = np.flatnonzero(~out).astype(np.int32), np.arange(rows, dtype=np.int32)
         tree, (own, above) = grow(codes, unordered, states, n_states, bag, order, xlogx, int(random.integers(2**31)))
-        for min_gain, total in zip(min_gains, probs, strict=True):
+        for min_gain, total in zip(_MIN_GAINS, probs, strict=True):
             add_out_of_bag_probs(tree[(own < min_gain) & (above >= min_gain)], order, out, groups, n_states, total)
         grown.append((tree, own, above, order))
 
@@ -124,7 +96,7 @@ def fit_forest(
     checked = slice(None, None, max(1, rows // _VALIDATION_ROWS))
     weights, scores = _mixture_weights(probs[:, :, checked] / len(folds), states[checked], counts, groupings)
     best = int(scores.argmax())
-    nodes, roots = join_trees([_pruned(tree, own, above, min_gains[best]) for tree, own, above, _ in grown])
+    nodes, roots = join_trees([_pruned(tree, own, above, _MIN_GAINS[best]) for tree, own, above, _ in grown])
     donors = np.concatenate([states[order] for *_, order in grown])
     return Forest(
         nodes,
@@ -133,9 +105,7 @@ def fit_forest(
         counts / rows,
         groupings,
         weights[best],
-        out_of_bag,
-        scores[best],
-    )
+    ), scores[best]
 
 
 def _mixture_weights(

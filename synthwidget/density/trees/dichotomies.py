@@ -1,0 +1,245 @@
+"""Nested dichotomies: the states are halved again and again, and each halving has a yes-or-no model of its own.
+
+A state's probability is the product of the chances on the way to it. Each model starts from a regression, and boosted
+trees correct that. Where the rows show nothing it is a constant, so fine detail is learned only where there is some.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import ndtri
+
+from synthwidget.density.data.binning import CODES
+from synthwidget.density.trees.boosting import Boosted, fit_boosted
+from synthwidget.density.trees.linear import Linear, Terms, least_squares, logistic, simple_logistic
+from synthwidget.density.trees.zeros import Zero, find_zeros
+
+# Fewer rows cannot show anything, and their states keep their shares of all rows.
+_FEWEST_ROWS = 10
+# A halving of labels gets a regression if it has this share of the rows. That bounds their number, and so the time.
+_REGRESSED_SHARE = 0.02
+# A structural zero must gain this much log-likelihood more than a split, as nothing later can undo it.
+_ZERO_GAIN = 8.0
+# An index is cut into so many codes a standard deviation, so that they span three to each side.
+_CODES_PER_SPREAD = 10
+# Log odds are about so many times a normal score.
+_PROBIT = 1.7
+# A row that is less likely than this to come to a halving is not worth its trees' time.
+_NEGLIGIBLE = 1e-5
+# The share of a score that is left to the prior, as a fresh row may fall on a structural zero. It is in rows.
+_SURPRISES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """A regression of the normal scores of ordered states, which all halvings among them share."""
+
+    linear: Linear
+    # The standard deviations of what it explains, and of what it leaves.
+    spread: float
+    error: float
+
+    def inputs(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's index, and the codes with the index as one more predictor."""
+        index = self.linear(codes)
+        own = (index / self.spread * _CODES_PER_SPREAD + CODES / 2).clip(0, CODES - 1).astype(np.uint8)
+        return index, np.vstack([codes, own])
+
+
+@dataclass(frozen=True, eq=False)
+class Dichotomy:
+    """The log odds of the upper half: `slope` times the index, a regression and trees, unless a zero holds."""
+
+    constant: float
+    slope: float = 0.0
+    linear: Linear | None = None
+    trees: Boosted | None = None
+    zeros: Sequence[Zero] = ()
+
+    def odds(self, codes: np.ndarray, index: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """Only the `wanted` rows are put through the trees."""
+        odds = self.constant + (self.linear(codes) if self.linear else self.slope * index)
+        if self.trees:
+            self.trees.add_to(odds, codes, np.flatnonzero(wanted))
+        for zero in reversed(self.zeros):
+            odds[zero.holds(codes)] = np.inf if zero.outcome else -np.inf
+        return odds
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """Some `states`. With no `halves`, they are as likely as in the prior. An `index` serves all branches below."""
+
+    states: np.ndarray
+    dichotomy: Dichotomy | None = None
+    halves: tuple["Branch", ...] = ()
+    index: Index | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dichotomies:
+    """A classifier of states. `prior` is each state's share of the `rows` that it was fitted on."""
+
+    root: Branch
+    prior: np.ndarray
+    rows: int
+
+    def predict(self, codes: np.ndarray, seed: int = 0) -> np.ndarray:
+        """Rows x states."""
+        probs = np.empty((len(self.prior), codes.shape[1]), np.float32)
+        for states, shares, chances in self._ends(codes):
+            probs[states] = shares[:, None].astype(np.float32) * chances
+        return probs.T
+
+    def probability(self, codes: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """That of one state a row, which is above 0 for any state that the training rows had."""
+        found, within = np.zeros(len(states)), np.zeros(len(self.prior))
+        for own, shares, chances in self._ends(codes):
+            within[own] = shares
+            found += within[states] * chances
+            within[own] = 0
+        return (found * self.rows + self.prior[states] * _SURPRISES) / (self.rows + _SURPRISES)
+
+    def _ends(self, codes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each branch that is not halved: its states, their shares of it, and each row's chance of it."""
+        waiting = [(self.root, np.zeros(codes.shape[1]), codes, np.ones(codes.shape[1], np.float32))]
+        while waiting:
+            branch, index, codes, chances = waiting.pop()
+            if branch.dichotomy is None:
+                prior = self.prior[branch.states]
+                yield branch.states, prior / (prior.sum() or 1), chances
+                continue
+            if branch.index:
+                index, codes = branch.index.inputs(codes)
+            odds = branch.dichotomy.odds(codes, index, chances > _NEGLIGIBLE).astype(np.float32)
+            with np.errstate(over="ignore"):
+                for half, against in zip(branch.halves, (odds, -odds), strict=True):
+                    waiting.append((half, index, codes, chances / (1 + np.exp(against))))
+
+
+def fit_dichotomies(
+    codes: np.ndarray,
+    unordered: np.ndarray,
+    terms: Terms,
+    states: np.ndarray,
+    parts: Sequence[np.ndarray],
+    ordered: bool,
+    min_gain: float,
+    random: np.random.Generator,
+) -> tuple[Dichotomies, float]:
+    """The classifier, and the log-likelihood to expect of a fresh row's state, by Akaike's criterion.
+
+    `parts` holds every state once. The parts are told apart first, and then each is halved in its own order, which
+    means something if they are `ordered`.
+    """
+    counts = np.bincount(states, minlength=sum(map(len, parts)))
+    fitter = _Fitter(unordered, terms, counts, ordered, min_gain, random)
+    parts = [part[counts[part] > 0] for part in parts if counts[part].any()]
+    root = fitter.branch(parts, codes, states)
+    unused = Branch(np.flatnonzero(counts == 0))
+    if len(unused.states):
+        root = Branch(np.arange(len(counts)), Dichotomy(np.inf), (unused, root))
+    return Dichotomies(root, counts / len(states), len(states)), fitter.score / len(states)
+
+
+@dataclass(eq=False)
+class _Fitter:
+    unordered: np.ndarray
+    terms: Terms
+    counts: np.ndarray
+    ordered: bool
+    min_gain: float
+    random: np.random.Generator
+    score: float = 0.0
+    _upper: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._upper = np.zeros(len(self.counts), bool)
+        self._scores = np.zeros(len(self.counts))
+
+    def branch(
+        self,
+        parts: Sequence[np.ndarray],
+        codes: np.ndarray,
+        states: np.ndarray,
+        shared: tuple[Index | None, np.ndarray] | None = None,
+    ) -> Branch:
+        """The branch of some parts, from their rows. `shared` is the index of a branch above, and each row's."""
+        own, index = np.concatenate(parts), None
+        if len(own) < 2 or len(states) < _FEWEST_ROWS or not len(codes):
+            self.score += self.counts[own] @ np.log(self.counts[own] / len(states))
+            return Branch(own)
+        if self.ordered and len(parts) == 1 and len(own) > 2 and shared is None:
+            index = self._index(own, codes, states)
+            values, codes = index.inputs(codes) if index else (np.zeros(len(states)), codes)
+            shared = index, values
+        sizes = np.array([self.counts[part].sum() for part in parts]) if len(parts) > 1 else self.counts[own]
+        cut = int(np.abs(np.cumsum(sizes[:-1]) - len(states) / 2).argmin()) + 1
+        halves = (parts[:cut], parts[cut:]) if len(parts) > 1 else ([own[:cut]], [own[cut:]])
+        self._upper[own], self._upper[np.concatenate(halves[1])] = False, True
+        upper = self._upper[states]
+        dichotomy = self._dichotomy(codes, upper, states, shared)
+        below = tuple(
+            self.branch(half, codes.compress(rows, axis=1), states[rows], shared and (shared[0], shared[1][rows]))
+            for half, rows in zip(halves, (~upper, upper), strict=True)
+        )
+        constant = not (dichotomy.slope or dichotomy.linear or dichotomy.trees or dichotomy.zeros)
+        if constant and not any(each.halves for each in below):
+            return Branch(own)
+        return Branch(own, dichotomy, below, index)
+
+    def _index(self, own: np.ndarray, codes: np.ndarray, states: np.ndarray) -> Index | None:
+        self._scores[own] = ndtri((np.cumsum(self.counts[own]) - self.counts[own] / 2) / len(states))
+        scores = self._scores[states] - self._scores[states].mean()
+        terms = self.terms.select(codes, scores)
+        linear = terms.combined(least_squares(terms.design(codes), scores))
+        fitted = linear(codes)
+        self.score -= len(terms.tables)
+        return Index(linear, fitted.std(), (scores - fitted).std() + 1e-3) if len(terms.tables) else None
+
+    def _dichotomy(
+        self, codes: np.ndarray, upper: np.ndarray, states: np.ndarray, shared: tuple[Index | None, np.ndarray] | None
+    ) -> Dichotomy:
+        unordered = np.append(self.unordered, False)[: len(codes)]
+        zeros, left = find_zeros(codes, unordered, upper, self.min_gain + _ZERO_GAIN)
+        self.score -= len(zeros)
+        if zeros:
+            codes, upper, states = codes.take(left, axis=1), upper[left], states[left]
+        ones = np.count_nonzero(upper)
+        if ones in (0, len(upper)):
+            return Dichotomy(np.inf if ones else -np.inf, zeros=zeros)
+        start = np.log(ones / (len(upper) - ones))
+        odds = np.full(len(upper), start)
+
+        def boosted() -> Boosted | None:
+            trees = fit_boosted(codes, unordered, upper, odds, self.min_gain, self.random)
+            self.score -= trees.parameters if trees else 0
+            return trees
+
+        # Each regression is fitted again after the trees, so that they leave its effects at their full size.
+        large = len(upper) >= _REGRESSED_SHARE * self.counts.sum()
+        if not shared and large and len((terms := self.terms.select(codes, upper)).tables):
+            design = terms.design(codes)
+            weights = logistic(design, upper, odds, np.zeros(len(design)))
+            odds += weights @ design
+            if trees := boosted():
+                odds -= weights @ design
+                weights = logistic(design, upper, odds, weights)
+                odds += weights @ design
+            self.score -= len(terms.tables)
+            found = Dichotomy(start, 0.0, terms.combined(weights), trees, zeros)
+        else:
+            index, slope = np.zeros(len(upper)), 0.0
+            if shared and shared[0]:
+                # Were the scores normal around the index, the slope would be this: a discriminant's between narrow
+                # halves, and a probit's between wide ones. Half of it is the spread of its prior.
+                scores, error, index = self._scores[states], shared[0].error, shared[1][left]
+                slope = min((scores[upper].mean() - scores[~upper].mean()) / error, _PROBIT) / error
+                start, odds = start - slope * index.mean(), odds + slope * (index - index.mean())
+            line = np.add((start, slope), simple_logistic(index, upper, odds, slope / 2))
+            if trees := boosted():
+                line += simple_logistic(index, upper, odds, slope / 2)
+            found = Dichotomy(line[0], line[1], None, trees, zeros)
+        self.score -= np.logaddexp(0, np.where(upper, -odds, odds)).sum()
+        return found
