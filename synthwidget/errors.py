@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A table, file or option cannot be used. The message names the cause and the fix."""
 
 
+class DisclosureWarning(UserWarning):
+    """The Synthesizer found no fit whose rows keep the original's people hidden."""
+
+
 class RuleWarning(UserWarning):
     """A declared rule cannot be checked, or a found one cannot be kept. All else is as it would be without it."""
 

@@ -1,6 +1,7 @@
 """The generator's public face."""
 
 import numbers
+import warnings
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,30 +10,28 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.defaults import synthesis_model
 from synthwidget.density.estimator import JointModel, Sampler
-from synthwidget.errors import InputError
+from synthwidget.errors import DisclosureWarning, InputError
+from synthwidget.metrics.disclosure.risk.disclosure import Disclosure
 from synthwidget.synthesis.conditions import conditioned_on, with_named_labels
 from synthwidget.synthesis.made_up import Issuer
 from synthwidget.synthesis.progress import column_progress
 from synthwidget.synthesis.rules import draw_keeping
 from synthwidget.synthesis.transformer import TableTransformer
-from synthwidget.synthesis.tuning import tune
+from synthwidget.synthesis.tuning import Trial, tune
 from synthwidget.tables.where import Condition, Where, parse_where, unknown_labels
 
 # Each takes about as much memory as the model itself.
 _CACHED_CONDITIONS = 4
-_STILL_NEAR = (
-    "Even at the most smoothing, a trial sample failed the copy test. "
-    "Check the rows with compare() before sharing them."
-)
 
 
 @dataclass(eq=False)
 class _Fitted:
     transformer: TableTransformer
     model: JointModel
-    copied: bool
+    trial: Trial
     issuer: Issuer
     conditioned: dict[frozenset[Condition], Sampler] = field(default_factory=dict)
 
@@ -80,10 +79,10 @@ class Synthesizer:
 
     @property
     def notes(self) -> list[str]:
-        """What was converted, replaced or left empty, and a warning if copying could not be avoided."""
+        """What was converted, replaced or left empty, and a warning if copying or disclosure could not be avoided."""
         schema = self._fitted.transformer.schema
         return [
-            *([_STILL_NEAR] if self._fitted.copied else []),
+            *self._fitted.trial.notes,
             *schema.notes,
             *(
                 f"{each.column.name!r} gets made-up labels for {len(each.labels):,} that are personal or one row's own."
@@ -98,17 +97,24 @@ class Synthesizer:
             ),
         ]
 
+    @property
+    def disclosure(self) -> Disclosure:
+        """The risk that `fit` measured, as `report.disclosure` has it: by attacking a fit without some of the rows."""
+        return self._fitted.trial.disclosure
+
     def fit(self, original: Any) -> Self:
         """Learn from a pandas, Polars, Arrow or Dask frame, or a file: at most 100,000 random rows of it."""
         transformer = TableTransformer.of(original, self._asked_kinds, self.seed, self._rules)
         fitting, drawing = np.random.default_rng([self.seed, 21]).spawn(2)
 
-        def fit(model: JointModel, what: str = "Tuning") -> JointModel:
-            with column_progress(what, transformer.training.columns, self._progress) as step:
-                return model.fit(transformer.training, fitting, step)
+        def fit(model: JointModel, training: TrainingSet, what: str) -> JointModel:
+            with column_progress(what, training.columns, self._progress) as step:
+                return model.fit(training, fitting, step)
 
-        trial = tune(fit(synthesis_model(), "Fitting"), fit, transformer, fitting)
-        self._state = _Fitted(transformer, trial.model, trial.copied, Issuer(drawing))
+        trial = tune(synthesis_model(), fit, transformer, self.seed, fitting)
+        if trial.warning:
+            warnings.warn(trial.warning, DisclosureWarning, stacklevel=2)
+        self._state = _Fitted(transformer, trial.model, trial, Issuer(drawing))
         return self
 
     def sample(self, n: int, *, where: Where | None = None) -> pd.DataFrame:

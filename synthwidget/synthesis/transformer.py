@@ -117,10 +117,15 @@ class TableTransformer:
         cells = filled_in(cells, np.flatnonzero(merged), fresh) if merged.any() else cells
         return without_categories(cells, example[np.isin(self.real[j], self.rare[j].labels)])
 
-    def prepare_with(self, frame: pd.DataFrame) -> Prepared:
-        """The scored columns of the real rows and of a "given" table, with the kinds that the model has."""
+    def prepare_with(self, frame: pd.DataFrame, held_out: int = 0) -> Prepared:
+        """The scored columns of the real rows and of a "given" table, with the kinds that the model has.
+
+        So many of the first real rows are `held_out`, as a "holdout".
+        """
         kinds = {column.name: column.kind for column in self.schema.columns}
-        return prepare({"original": self.frame.loc[:, list(kinds)], "given": frame}, kinds)
+        real = self.frame.loc[:, list(kinds)]
+        holdout = {"holdout": real.iloc[:held_out]} if held_out else {}
+        return prepare({"original": real.iloc[held_out:], "given": frame, **holdout}, kinds)
 
     def transform(self, table: Any) -> "Transformed":
         """Another table, read as the original was."""

@@ -1,67 +1,105 @@
-"""Chooses the smoothing of the whole model, by how near a trial sample lies to the real rows.
+"""Chooses the smoothing of the whole model: the most faithful fit whose rows neither copy nor give away real ones.
 
-The null is each real row's similarity to its nearest neighbour among the others, leaving itself out.
+Disclosure can only be measured against people whom a model has not seen. So each fit has a twin, without some of the
+rows, and the report's attacks are run on that. With fewer rows the twin leaks a little more, so it errs safely.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.estimator import JointModel
+from synthwidget.metrics.disclosure.risk.disclosure import Disclosure, disclosure
+from synthwidget.metrics.disclosure.risk.setting import CLOSER_LOOK
 from synthwidget.metrics.disclosure.similarity import similarity
-from synthwidget.stats.scores import dcr_error
 from synthwidget.synthesis.transformer import TableTransformer
 from synthwidget.tables.schema import FEWEST_ROWS
 
-# A trial has as many rows as the original, within these limits. The least keeps its own noise small beside that of a
-# small original, and the other two bound the time.
-_TRIAL_ROWS = (400, 25_000)
+# A trial of the copy test has as many rows as the original, within these limits. The least keeps its own noise small
+# beside that of a small original, and the other two bound the time.
+_TRIAL_ROWS = (400, 10_000)
 _TRIAL_CELLS = 400_000
-# A one-sided z-test at about 4.5%. It is stricter than a report's, which leaves a margin for the next sample's luck.
-_TOO_NEAR = 1.7
-# A sharper fit costs as much again, so it is tried only on clear evidence: 0.6% of samples lie this low by chance.
-_TOO_FAR = -2.5
-# Where no fit passes, each step of smoothing must lower z by this much to be worth the fidelity that it costs.
-_Z_PER_STEP = 0.5
+# One row in so many is set aside. More would narrow the attack's interval little, and make the twin less alike.
+_ASIDE_ONE_IN = 3
+# The twin has no more cells than this, which bounds the time. Risk falls as rows are added.
+_TWIN_CELLS = 400_000
+_FEWEST_TWIN_ROWS = 2 * CLOSER_LOOK
+# Smoothing cannot hide a rare label or what a rule looks up. Where it lowers the AUC by less than this, it would cost
+# fidelity for nothing.
+_LEAST_GAIN = 0.02
+
+# Fits a model to some rows, and shows progress under a title.
+Fit = Callable[[JointModel, TrainingSet, str], JointModel]
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`z` is the sample's mean nearest-neighbour similarity less the real rows' own, in standard errors."""
+    """A fitted model, what its twin gave away, whether it copied, and whether a more faithful one did either."""
 
     model: JointModel
-    z: float
+    disclosure: Disclosure
     copied: bool
+    smoothed: bool
+
+    def is_safer_than(self, other: "Trial") -> bool:
+        if self.disclosure.found and other.disclosure.found and self.copied == other.copied:
+            return self.disclosure.membership.auc < other.disclosure.membership.auc - _LEAST_GAIN
+        return (self.copied, self.disclosure.found) < (other.copied, other.disclosure.found)
 
     @property
-    def passed(self) -> bool:
-        return not self.copied and self.z < _TOO_NEAR
+    def warning(self) -> str | None:
+        faults = ["failed the copy test"] * self.copied
+        if self.disclosure.found:
+            faults.append(f"gave away people in the original (membership {self.disclosure.membership.summary()})")
+        if not faults:
+            return None
+        return (
+            f"No fit was safe. At best, a trial sample {' and '.join(faults)}. "
+            "Use fewer columns or more rows, and check the result with compare() before sharing it."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        smoothed = "The model was smoothed, since a closer fit gave away or copied real rows. That weakens relations."
+        return [*filter(None, [self.warning]), *[smoothed] * self.smoothed]
 
 
-def tune(
-    model: JointModel,
-    fit: Callable[[JointModel], JointModel],
-    transformer: TableTransformer,
-    random: np.random.Generator,
-) -> Trial:
-    """The fitted model; a sharper one if it is needlessly smooth; or a smoother one if it lies too near."""
-    trial = _try(model, transformer, random)
-    trials = [trial]
-    for smoother in model.smoother():
-        if not trials[-1].passed:
-            trials.append(_try(fit(smoother), transformer, random))
-    # The real rows may lie far apart by chance, and then smoothing costs fidelity and gains nothing.
-    return min(trials, key=lambda each: (not each.passed, each.copied, each.z + _Z_PER_STEP * trials.index(each)))
+def tune(model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, random: np.random.Generator) -> Trial:
+    """The first of the model and its smoother kin that passes both tests or, if none does, the safest."""
+
+    def tried(model: JointModel, smoothed: bool) -> Trial:
+        model = fit(model, transformer.training, "Tuning" if smoothed else "Fitting")
+        risk = _disclosure(model, fit, transformer, seed, random)
+        return Trial(model, risk, _copies(model, transformer, random), smoothed)
+
+    best = tried(model, smoothed=False)
+    for smoother in best.model.smoother():
+        if best.warning and (trial := tried(smoother, smoothed=True)).is_safer_than(best):
+            best = trial
+    return best
 
 
-def _try(model: JointModel, transformer: TableTransformer, random: np.random.Generator) -> Trial:
+def _disclosure(
+    model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, random: np.random.Generator
+) -> Disclosure:
+    training = transformer.training
+    most = max(_TWIN_CELLS // training.columns, _FEWEST_TWIN_ROWS)
+    aside = max(min(training.rows // _ASIDE_ONE_IN, CLOSER_LOOK), training.rows - most)
+    if aside < FEWEST_ROWS:
+        return Disclosure(reason=f"It takes {FEWEST_ROWS * _ASIDE_ONE_IN} rows to set enough aside to measure it.")
+    twin = fit(model.clone(), training.without(aside), "Measuring risk")
+    drawn = transformer.inverse_transform(twin.sample(training.rows - aside, random))
+    tables = transformer.prepare_with(drawn, aside).tables
+    # The twin's most exposed members say nothing of the model's, and would keep these tables alive.
+    return replace(disclosure(tables["original"], tables["given"], tables["holdout"], seed=seed), _exposed=None)
+
+
+def _copies(model: JointModel, transformer: TableTransformer, random: np.random.Generator) -> bool:
     columns, rows = transformer.training.values.shape
     if rows < FEWEST_ROWS:
-        return Trial(model, 0.0, copied=False)
+        return False
     values = model.sample(int(np.clip(min(rows, _TRIAL_CELLS // columns), *_TRIAL_ROWS)), random)
     tables = transformer.prepare_with(transformer.inverse_transform(values)).tables
-    found = similarity(tables["original"], tables["given"], None)
-    # For a sample like the original in size and spread. The last term avoids dividing by zero.
-    error = dcr_error(found.original, found.original) + 1e-7
-    return Trial(model, float((found.s_max - found.o_max) / error), bool(found.rows_copied))
+    return bool(similarity(tables["original"], tables["given"], None).rows_copied)

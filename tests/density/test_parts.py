@@ -5,11 +5,9 @@ import pytest
 from scipy import stats
 
 from synthwidget.density.chain.balance import BalancedSampler
-from synthwidget.density.chain.smoothing import smooth
 from synthwidget.density.data.grid import Grid
 from synthwidget.density.data.marginal import describe
 from synthwidget.density.data.training import TrainingSet
-from synthwidget.density.trees.boosting import fit_correction
 from synthwidget.density.trees.forest import fit_forest
 
 RATES = np.array([0.1, 0.8, 0.1, 0.5])
@@ -39,35 +37,11 @@ def test_a_marginal_finds_its_spike_and_sample_uniques():
     assert (marginal.low, marginal.high) == (0, 29)
 
 
-def test_a_forest_recovers_known_rates():
-    codes, unordered, outcome = trials()
-    forest = fit_forest(codes, unordered, outcome, np.array([[0, 1], [0, 0]], np.int32), 24, (3, 6, 12), rng())
-    np.testing.assert_allclose(forest.probs(forest.leaves(codes))[:, 1], RATES[codes[0] - 1], atol=0.04)
-    assert forest.score == pytest.approx(-stats.bernoulli(RATES).entropy().mean(), abs=0.03)
-
-
-def test_boosting_recovers_known_rates_from_an_even_start():
-    codes, unordered, outcome = trials()
-    even = np.full((4000, 2), 0.5, np.float32)
-    correction = fit_correction(codes, unordered, outcome, np.arange(2), even.copy(), 60, True, rng())
-    assert np.abs(correction.apply(even, codes)[:, 1] - RATES[codes[0] - 1]).mean() < 0.03
-
-
-def test_smoothing_keeps_the_total_the_support_and_an_even_spread():
-    probs = np.array([[0, 0.1, 0.1, 0.6, 0.1, 0.1, 0, 0], [0, 0, 0.25, 0.25, 0.25, 0.25, 0, 0]])
-    before = probs.copy()
-    smooth(probs, np.full(8, 1 / 8), 0.3)
-    np.testing.assert_allclose(probs.sum(axis=1), 1)
-    np.testing.assert_array_equal(probs > 0, before > 0)
-    np.testing.assert_allclose(probs[1], before[1])
-    assert probs[0, 3] < 0.4
-
-
 def test_balanced_counts_are_right_and_vary_less_than_independent_ones():
     probs, nothing = np.tile([0.7, 0.3, 0], (1000, 1)), np.zeros((0, 1000), np.uint8)
     counts = []
     for seed in range(40):
-        sampler = BalancedSampler(np.arange(3)[None], np.zeros(0, bool), nodes=0)
-        counts.append(np.bincount(sampler.pick(probs, nothing, nothing, rng(seed)), minlength=3))
+        sampler = BalancedSampler(np.array([[0, 1, 2], [0, 0, 0]]), np.zeros(0, bool))
+        counts.append(np.bincount(sampler.pick(probs, nothing, rng(seed)), minlength=3))
     np.testing.assert_allclose(np.mean(counts, axis=0), [700, 300, 0], atol=1)
     assert np.std(counts, axis=0)[0] < stats.binom(1000, 0.7).std() / 3

@@ -68,7 +68,9 @@ def fit_tilt(
     if not len(inputs) or len(rows) < 2 or most < min(len(rows), _FEWEST_OF_MANY):
         return None
     inputs, values, states = inputs.take(rows[:most], axis=1), values[:, rows[:most]], states[rows[:most]]
-    own = discretiser.middle[states] + discretiser.offsets(values)[discretiser.component[states], np.arange(len(states))]
+    own = (
+        discretiser.middle[states] + discretiser.offsets(values)[discretiser.component[states], np.arange(len(states))]
+    )
     if not own.std():
         return None
     scale = Scale(discretiser, own.mean(), own.std())

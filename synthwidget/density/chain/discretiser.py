@@ -80,6 +80,15 @@ class Discretiser:
         offset = [np.flatnonzero(self.component == each) for each in np.unique(self.component[~self.fixed])]
         return [*np.flatnonzero(self.alone)[:, None], *offset, plain[np.argsort(self.middle[plain], kind="stable")]]
 
+    def gaps(self) -> np.ndarray:
+        """Whether some values lie between each state and those before it in its part."""
+        found = np.zeros(len(self.low), bool)
+        for part in self.parts():
+            ends = np.maximum.accumulate(2 * self.middle[part] - self.low[part] + self.stride[part])
+            # The margin is for the rounding error of numbers that have no steps.
+            found[part[1:]] = self.low[part[1:]] > ends[:-1] + 1e-9 * np.abs(ends[:-1])
+        return found
+
     def offsets(self, values: np.ndarray) -> np.ndarray:
         """Components x rows: where each component's states start from."""
         return np.array(

@@ -106,6 +106,6 @@ def fit_chain(
         return conditional
 
     # Worked out before the threads start, or each would do it.
-    _ = training.association, settings.trees or training.close_pairs
+    _ = training.association, settings.trees or training.close_pairs, settings.thorough and training.intraclass
     threaded = settings.thorough and training.rows >= _THREADED_ROWS
     return Chain(training, settings, tuple(in_threads(fit, range(len(order)), threaded)))

@@ -8,8 +8,9 @@ import numpy as np
 from synthwidget.density.chain.calibration import fit_tilt
 from synthwidget.density.chain.conditional import Conditional
 from synthwidget.density.chain.discretiser import discretise
+from synthwidget.density.chain.labels import Centres, centres, label_means
 from synthwidget.density.chain.offsets import Offset, find_relations
-from synthwidget.density.chain.predictors import Predictors
+from synthwidget.density.chain.predictors import Derived, Predictors, derived_from
 from synthwidget.density.chain.settings import Settings
 from synthwidget.density.data.marginal import Marginal
 from synthwidget.density.data.training import TrainingSet
@@ -43,14 +44,22 @@ def fit_conditional(
     numbers = [column for column in complete if not training.marginals[column].categorical][: 2 * settings.predictors]
     relations = find_relations(training.values, target, numbers, training.marginals, settings.thorough)
     orders = tuple(rule for rule in rules if isinstance(rule, Order) and rule.among([*complete, target]))
+    columns = given[: settings.predictors]
+    derived: list[Derived] = []
+    if not settings.trees:
+        derived = [*derived_from(training, columns), *label_means(training, target, complete)]
 
     def fit(trend: Offset, rows: TrainingSet) -> tuple[Conditional, float]:
-        return _fit_states(rows, target, marginal, given, relations.equalities, trend, settings, random)
+        predictors = Predictors.of(rows, columns, [trend, *derived] if trend.columns else derived)
+        return _fit_states(rows, target, marginal, predictors, relations.equalities, trend, settings, random)
 
-    trends = [*relations.trends, Offset()]
-    if settings.thorough and relations.trends:
+    centred = centres(training, target, complete) if settings.thorough else []
+    trends = [*relations.trends, *centred, Offset()]
+    if settings.thorough and len(trends) > 1:
         trial = training.take(slice(_TRIAL_ROWS))
-        trends = [max(trends, key=lambda trend: fit(trend, trial)[1])]
+        # Akaike's criterion charges for each centre, as it does for the rest of a model.
+        charges = [len(each.medians.labels) / training.rows if isinstance(each, Centres) else 0 for each in trends]
+        trends = [trends[np.argmax([fit(trend, trial)[1] for trend in trends] - np.array(charges))]]
     return replace(fit(trends[0], training)[0], orders=orders)
 
 
@@ -58,7 +67,7 @@ def _fit_states(
     training: TrainingSet,
     target: int,
     marginal: Marginal,
-    given: list[int],
+    predictors: Predictors,
     equalities: Sequence[Offset],
     trend: Offset,
     settings: Settings,
@@ -67,7 +76,6 @@ def _fit_states(
     """The model without its rules, and the log probability to expect of a fresh row."""
     values, units = training.values, marginal.grid.to_units(training.values[target])
     discretiser, states = discretise(marginal, units, values, equalities, trend, settings.bins)
-    predictors = Predictors.of(training, given[: settings.predictors], trend, contrasts=not settings.trees)
     inputs, groupings = predictors(values, training.codes), discretiser.groupings(states)
     classifier: Dichotomies | Forest
     tilt = None
@@ -76,8 +84,9 @@ def _fit_states(
     else:
         terms = Terms.of(inputs, predictors.levels(values, inputs), training.columns, settings.caution)
         ordered = not marginal.categorical and len(marginal.distinct) > _FEW_VALUES
+        gaps = discretiser.gaps() if ordered else None
         classifier, score = fit_dichotomies(
-            inputs, predictors.unordered, terms, states, discretiser.parts(), ordered, settings.min_gain, random
+            inputs, predictors.unordered, terms, states, discretiser.parts(), gaps, settings.min_gain, random
         )
         if ordered:
             tilt = fit_tilt(classifier, terms, discretiser, inputs, values, states)

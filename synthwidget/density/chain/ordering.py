@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from synthwidget.density.chain.labels import leading_labels
 from synthwidget.density.data.training import ASSOCIATION_LEVELS, TrainingSet
 
 # Centrality sums only the strongest associations, or in a wide table the noise of the rest would swamp them.
@@ -48,4 +49,8 @@ def _sources(training: TrainingSet, column: int) -> list[int]:
     terms = [j for rule in training.rules if rule.derives == column for j in rule.sources]
     related = training.association[column]
     dates = [each.source for each in training.cycles if related[each.column] > related[each.source] + _CLEAR]
-    return [*dates, *sorted(terms, key=lambda j: len(training.marginals[j].distinct))]
+    return [
+        *leading_labels(training, column),
+        *dates,
+        *sorted(terms, key=lambda j: len(training.marginals[j].distinct)),
+    ]

@@ -1,17 +1,19 @@
-"""What one column's model is given: other columns, the trend that it is measured from, and contrasts of columns."""
+"""What one column's model is given: other columns, and numbers that are derived from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from synthwidget.density.chain.offsets import Offset
 from synthwidget.density.data.binning import CODES, Binner, quantile_binner
 from synthwidget.density.data.marginal import Marginal
 from synthwidget.density.data.training import TrainingSet
 
-# Each takes as much time as a column does.
-_MOST_CONTRASTS = 10
+# Of each kind. Each takes as much time as a column does.
+_MOST_DERIVED = 10
+
+# A number for each row, from the values of all columns.
+Derived = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -40,23 +42,27 @@ class Heaped:
         return np.log(counts)[places] * (spikes[places] == units)
 
 
+def derived_from(training: TrainingSet, columns: list[int]) -> list[Derived]:
+    """What the codes of some columns hide, for the first of them that have any."""
+    pairs = [pair for pair in training.close_pairs if set(pair) <= set(columns)]
+    pairs.sort(key=lambda pair: min(map(columns.index, pair)))
+    heaped = [column for column in columns if training.marginals[column].heaped]
+    return [
+        *(Contrast(*pair) for pair in pairs[:_MOST_DERIVED]),
+        *(Heaped(column, training.marginals[column]) for column in heaped[:_MOST_DERIVED]),
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class Predictors:
     """Some `columns`, and then numbers that are `derived` from the values, each with its binner."""
 
     columns: list[int]
-    derived: list[tuple[Callable[[np.ndarray], np.ndarray], Binner]]
+    derived: list[tuple[Derived, Binner]]
     unordered: np.ndarray
 
     @classmethod
-    def of(cls, training: TrainingSet, columns: list[int], trend: Offset, contrasts: bool) -> "Predictors":
-        functions: list[Callable[[np.ndarray], np.ndarray]] = [trend] if trend.columns else []
-        if contrasts:
-            pairs = [pair for pair in training.close_pairs if set(pair) <= set(columns)]
-            pairs.sort(key=lambda pair: min(map(columns.index, pair)))
-            functions += [Contrast(*pair) for pair in pairs[:_MOST_CONTRASTS]]
-            heaped = [column for column in columns if training.marginals[column].heaped]
-            functions += [Heaped(column, training.marginals[column]) for column in heaped[:_MOST_CONTRASTS]]
+    def of(cls, training: TrainingSet, columns: list[int], functions: Sequence[Derived]) -> "Predictors":
         derived = [(function, quantile_binner(function(training.values))) for function in functions]
         unordered = [training.marginals[column].binner.unordered for column in columns] + [False] * len(derived)
         return cls(columns, derived, np.array(unordered, dtype=bool))

@@ -44,7 +44,7 @@ def _fractions(
     high: np.ndarray,
 ) -> np.ndarray:
     """Rows x states. Most states lie wholly inside a range or outside it, and need no division."""
-    fractions = np.zeros((len(offsets), len(firsts)), np.float32)
+    fractions = np.zeros((len(offsets), len(firsts)))
     for row in range(len(offsets)):
         for each in range(low.shape[1]):
             least, most = low[row, each], high[row, each]
@@ -54,7 +54,9 @@ def _fractions(
                 if least <= start and end <= most:
                     fractions[row, state] = 1
                 elif least <= end and start <= most:
-                    fractions[row, state] += _compiled_overlap(start, stride, points[state], least, most)[1] / points[state]
+                    fractions[row, state] += (
+                        _compiled_overlap(start, stride, points[state], least, most)[1] / points[state]
+                    )
     return fractions
 
 

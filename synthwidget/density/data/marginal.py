@@ -1,6 +1,7 @@
 """The marginal distribution of one column: its range, spikes, heaping and sample uniques."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Marginal:
         """Whether this is a quantity of so many values that a draw seldom repeats a real one."""
         return not self.categorical and len(self.distinct) >= _FEWEST_CONTINUOUS
 
-    @property
+    @cached_property
     def heaped(self) -> bool:
         """Whether a good part of a continuous column is on lesser spikes, such as round sums."""
         lesser = np.isin(self.distinct, np.setdiff1d(self.spikes, self.heavy_spikes))

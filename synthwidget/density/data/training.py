@@ -13,6 +13,7 @@ from synthwidget.density.data.marginal import Marginal, describe
 from synthwidget.rules import Rule
 from synthwidget.stats.counts import Counts
 from synthwidget.tables import Chunk
+from synthwidget.tables.schema import FEWEST_ROWS
 
 # Association only ranks predictors, so a sample serves: from 1 to 40 rows for each cell of a pair's table.
 _ASSOCIATION_ROWS = (100, 4000)
@@ -23,6 +24,8 @@ ASSOCIATION_LEVELS = 10
 # Two quantities are close if they lie within 2 percentiles of each other in a tenth more rows than by chance. So many
 # rows and candidates a column show that, and bound the time.
 _CLOSE_RANKS, _CLOSE_SHARE, _CLOSE_ROWS, _CLOSE_CANDIDATES = 0.02, 0.1, 2000, 12
+# Pairs of rows that give an intraclass correlation to within 0.02, and the standard errors from which one counts.
+_PAIRS, _CLEAR_Z = 2500, 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,12 @@ class TrainingSet:
         """Some of the rows, described as all were."""
         return replace(self, values=self.values[:, rows], codes=self.codes[:, rows])
 
+    def without(self, rows: int) -> "TrainingSet":
+        """All but the first so many rows, described anew, so that nothing is known of those."""
+        grids = [None if marginal.categorical else marginal.grid for marginal in self.marginals]
+        rest = TrainingSet.of(self.values[:, rows:].copy(), grids)
+        return replace(self, values=rest.values, marginals=rest.marginals, codes=rest.codes)
+
     def with_indicator(self, indicator: np.ndarray) -> "TrainingSet":
         """These rows with one more column, of true and false."""
         extra = TrainingSet.of(indicator[None].astype(float), [None])
@@ -89,7 +98,7 @@ class TrainingSet:
 
     @cached_property
     def close_pairs(self) -> list[tuple[int, int]]:
-        """Quantities that are nearly equal far more often than by chance. They make no cycle, which would add nothing."""
+        """Quantities that are nearly equal far more often than by chance. No pair follows from others."""
         quantities = [column for column, marginal in enumerate(self.marginals) if marginal.quantitative]
         values, distances = self.values[:, :_CLOSE_ROWS], np.zeros((self.columns, self.columns))
         for first in quantities:
@@ -103,10 +112,38 @@ class TrainingSet:
             distances[first, others] = np.where(near - chance > _CLOSE_SHARE, 2 - near + chance, 0)
         return [(int(a), int(b)) for a, b in zip(*minimum_spanning_tree(distances).nonzero(), strict=True)]
 
+    @cached_property
+    def intraclass(self) -> np.ndarray:
+        """Columns x columns: how alike the second is in two rows that share a label of the first, or 0 if by chance.
+
+        It is the correlation of their ranks, and sees what `association` cannot: thousands of labels of a few rows.
+        """
+        found, ranks = np.zeros((self.columns, self.columns)), np.empty(self.values.shape, np.float32)
+        for line, own in zip(ranks, self.values, strict=True):
+            line[:] = standard_ranks(own)
+        for column, (marginal, labels) in enumerate(zip(self.marginals, self.values, strict=True)):
+            if marginal.categorical and len(marginal.distinct) > ASSOCIATION_LEVELS:
+                rows = np.argsort(labels, kind="stable")
+                paired = np.flatnonzero(np.diff(labels[rows]) == 0)
+                # The rows are in random order, so the first ones are a sample.
+                paired = paired[np.argsort(rows[paired])[:_PAIRS]]
+                if len(paired) >= FEWEST_ROWS:
+                    first, second = ranks[:, rows[paired]], ranks[:, rows[paired + 1]]
+                    own = 2 * (first * second).sum(axis=1) / ((first**2 + second**2).sum(axis=1) + 1e-9)
+                    found[column] = own * (own > _CLEAR_Z / np.sqrt(len(paired)))
+        np.fill_diagonal(found, 0)
+        return found
+
     def by_association(self, target: int, others: Sequence[int]) -> list[int]:
         """The other columns, those most related to the target first."""
         related = np.array([other for other in others if other != target], dtype=int)
         return related[np.argsort(-self.association[target, related], kind="stable")].tolist()
+
+
+def standard_ranks(values: np.ndarray) -> np.ndarray:
+    """Mid-ranks from -0.5 to 0.5. Missing ranks last."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return ((np.cumsum(counts) - counts / 2) / len(values) - 0.5)[places]
 
 
 def _few_levels(codes: np.ndarray) -> np.ndarray:

@@ -172,7 +172,9 @@ def _best_split(
 
 
 @njit(cache=True, nogil=True)
-def _add_steps(nodes: np.ndarray, steps: np.ndarray, roots: np.ndarray, codes: np.ndarray, rows: np.ndarray, odds: np.ndarray) -> None:
+def _add_steps(
+    nodes: np.ndarray, steps: np.ndarray, roots: np.ndarray, codes: np.ndarray, rows: np.ndarray, odds: np.ndarray
+) -> None:
     for root in roots:
         for row in rows:
             node = np.uint32(root)

@@ -19,6 +19,8 @@ from synthwidget.density.trees.zeros import Zero, find_zeros
 _FEWEST_ROWS = 10
 # A halving of labels gets a regression if it has this share of the rows. That bounds their number, and so the time.
 _REGRESSED_SHARE = 0.02
+# A cut may be so much further from the middle if it falls in a gap, as between two species, which one split explains.
+_UNEVEN_AT_GAP = 0.35
 # A structural zero must gain this much log-likelihood more than a split, as nothing later can undo it.
 _ZERO_GAIN = 8.0
 # An index is cut into so many codes a standard deviation, so that they span three to each side.
@@ -124,17 +126,17 @@ def fit_dichotomies(
     terms: Terms,
     states: np.ndarray,
     parts: Sequence[np.ndarray],
-    ordered: bool,
+    gaps: np.ndarray | None,
     min_gain: float,
     random: np.random.Generator,
 ) -> tuple[Dichotomies, float]:
     """The classifier, and the log-likelihood to expect of a fresh row's state, by Akaike's criterion.
 
-    `parts` holds every state once. The parts are told apart first, and then each is halved in its own order, which
-    means something if they are `ordered`.
+    `parts` holds every state once. The parts are told apart first, and then each is halved in its own order. For
+    numbers, `gaps` marks the states that are parted from the one before. Labels have none, and no order that matters.
     """
     counts = np.bincount(states, minlength=sum(map(len, parts)))
-    fitter = _Fitter(unordered, terms, counts, ordered, min_gain, random)
+    fitter = _Fitter(unordered, terms, counts, gaps, min_gain, random)
     parts = [part[counts[part] > 0] for part in parts if counts[part].any()]
     root = fitter.branch(parts, codes, states)
     unused = Branch(np.flatnonzero(counts == 0))
@@ -148,7 +150,7 @@ class _Fitter:
     unordered: np.ndarray
     terms: Terms
     counts: np.ndarray
-    ordered: bool
+    gaps: np.ndarray | None
     min_gain: float
     random: np.random.Generator
     score: float = 0.0
@@ -170,12 +172,15 @@ class _Fitter:
         if len(own) < 2 or len(states) < _FEWEST_ROWS or not len(codes):
             self.score += self.counts[own] @ np.log(self.counts[own] / len(states))
             return Branch(own)
-        if self.ordered and len(parts) == 1 and len(own) > 2 and shared is None:
+        if self.gaps is not None and len(parts) == 1 and len(own) > 2 and shared is None:
             index = self._index(own, codes, states)
             values, codes = index.inputs(codes) if index else (np.zeros(len(states)), codes)
             shared = index, values
         sizes = np.array([self.counts[part].sum() for part in parts]) if len(parts) > 1 else self.counts[own]
-        cut = int(np.abs(np.cumsum(sizes[:-1]) - len(states) / 2).argmin()) + 1
+        uneven = np.abs(np.cumsum(sizes[:-1]) / len(states) - 0.5)
+        if self.gaps is not None and len(parts) == 1:
+            uneven -= _UNEVEN_AT_GAP * self.gaps[own[1:]]
+        cut = int(uneven.argmin()) + 1
         halves = (parts[:cut], parts[cut:]) if len(parts) > 1 else ([own[:cut]], [own[cut:]])
         self._upper[own], self._upper[np.concatenate(halves[1])] = False, True
         upper = self._upper[states]

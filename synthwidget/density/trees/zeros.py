@@ -49,7 +49,7 @@ def _entropy(these: int, others: int) -> float:
 def _surest(codes: np.ndarray, unordered: np.ndarray, outcome: np.ndarray, best: float) -> tuple[int, np.ndarray, int]:
     """The run of codes, or set of labels, with one outcome that gains most log-likelihood, and more than `best`."""
     counts, mask = np.zeros((2, CODES), np.int64), np.zeros(CODES, np.bool_)
-    chosen, chosen_side, ones = -1, 0, np.count_nonzero(outcome)
+    chosen, chosen_side, ones = -1, 0, int(np.count_nonzero(outcome))
     for predictor in range(len(codes)):
         counts[:] = 0
         for row in range(len(outcome)):
