@@ -65,7 +65,7 @@ def fit_tilt(
 ) -> Tilt | None:
     """The likeliest tilt, by Newton's method. None if there is nothing to calibrate."""
     rows, most = np.flatnonzero(states != MISSING), _CELLS // len(discretiser.low)
-    if not len(inputs) or len(rows) < 2 or most < min(len(rows), _FEWEST_OF_MANY):
+    if len(rows) < 2 or most < min(len(rows), _FEWEST_OF_MANY):
         return None
     inputs, values, states = inputs.take(rows[:most], axis=1), values[:, rows[:most]], states[rows[:most]]
     own = (

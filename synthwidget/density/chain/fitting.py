@@ -12,6 +12,7 @@ from synthwidget.density.chain.labels import Centres, centres, label_means
 from synthwidget.density.chain.offsets import Offset, find_relations
 from synthwidget.density.chain.predictors import Derived, Predictors, derived_from
 from synthwidget.density.chain.settings import Settings
+from synthwidget.density.chain.smoothing import smoothing_weights, with_true_tails
 from synthwidget.density.data.marginal import Marginal
 from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.trees.dichotomies import Dichotomies, fit_dichotomies
@@ -75,13 +76,16 @@ def _fit_states(
 ) -> tuple[Conditional, float]:
     """The model without its rules, and the log probability to expect of a fresh row."""
     values, units = training.values, marginal.grid.to_units(training.values[target])
-    discretiser, states = discretise(marginal, units, values, equalities, trend, settings.bins)
+    # Each bin's share is learned from its own rows, and so tells of them. The square-root rule leaves each enough.
+    bins = settings.bins if settings.trees else min(settings.bins, int(np.sqrt(training.rows)) + 1)
+    discretiser, states = discretise(marginal, units, values, equalities, trend, bins)
     inputs, groupings = predictors(values, training.codes), discretiser.groupings(states)
     classifier: Dichotomies | Forest
     tilt = None
     if settings.trees:
         classifier, score = fit_forest(inputs, predictors.unordered, states, groupings, settings.trees, random)
     else:
+        discretiser = with_true_tails(discretiser, units, values, states)
         terms = Terms.of(inputs, predictors.levels(values, inputs), training.columns, settings.caution)
         ordered = not marginal.categorical and len(marginal.distinct) > _FEW_VALUES
         gaps = discretiser.gaps() if ordered else None
@@ -89,6 +93,8 @@ def _fit_states(
             inputs, predictors.unordered, terms, states, discretiser.parts(), gaps, settings.min_gain, random
         )
         if ordered:
+            counts = np.bincount(states, minlength=len(discretiser.low))
+            classifier = replace(classifier, weights=smoothing_weights(discretiser, counts, settings.block_gain))
             tilt = fit_tilt(classifier, terms, discretiser, inputs, values, states)
     model = Conditional(target, predictors, discretiser, classifier, groupings, (), tilt)
     return model, score - classifier.prior @ np.log(discretiser.points)

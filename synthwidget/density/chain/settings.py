@@ -13,16 +13,18 @@ class Settings:
     bins: int = 128
     # Whether to look for sums, products and rules, and to try each trend.
     thorough: bool = True
-    # The log-likelihood that a boosted tree's split must gain, and a further F-to-enter for a regression's terms.
+    # The log-likelihood that a boosted tree's split must gain, and a step in a number's histogram.
     min_gain: float = 3.0
+    block_gain: float = 3.0
+    # The share by which a regression's terms must be clearer than they otherwise would.
     caution: float = 0.0
 
 
 DEFAULT = Settings()
 # No setting is safe for every table: the Synthesizer goes down this ladder until its attack fails.
 SMOOTHER = (
-    replace(DEFAULT, min_gain=5, caution=3, bins=48),
-    replace(DEFAULT, min_gain=12, caution=12, bins=16),
+    replace(DEFAULT, min_gain=6, block_gain=5, caution=0.5),
+    replace(DEFAULT, min_gain=15, block_gain=8, caution=1.5, bins=24),
 )
 # For scoring alone, where a report is waiting and the scores only have to rank rows.
 QUICK = Settings(trees=6, predictors=10, bins=32, thorough=False)

@@ -18,6 +18,8 @@ _MOST_CODES = 12
 _FEWEST_CONTINUOUS = 250
 # Below this share of the rows, it is not worth a predictor to tell which of them are on a spike.
 _HEAPED_SHARE = 0.02
+# The rows at each end that show how long a tail is. They give its index to within a fifth.
+_TAIL_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,5 +132,26 @@ def _find_limits(distinct: np.ndarray, counts: np.ndarray) -> tuple[float, float
     if len(distinct) <= _MOST_CODES:
         return low, high
     # Fences one range beyond the third least and third greatest rows, so that two outliers a side cannot stretch it.
-    bottom, top = distinct[np.searchsorted(np.cumsum(counts), [2, counts.sum() - 3], "right")]
-    return max(low, bottom - (top - bottom)), min(high, top + (top - bottom))
+    # A long tail has them further out, or its mean would come out low.
+    ends = np.arange(2, min(_TAIL_ROWS, counts.sum() // 4))
+    bottom, middle, top = (
+        distinct[np.searchsorted(np.cumsum(counts), places, "right")]
+        for places in (np.append(2, ends), counts.sum() // 2, counts.sum() - 1 - np.append(2, ends))
+    )
+    span = top[0] - bottom[0]
+    return (
+        max(low, min(bottom[0] - span, middle - _reach(middle - bottom[1:]))),
+        min(high, max(top[0] + span, middle + _reach(top[1:] - middle))),
+    )
+
+
+def _reach(tail: np.ndarray) -> float:
+    """How far a long tail may well go, from the distances of its third furthest row and the next.
+
+    Hill's estimator gives its index. In a Pareto tail, the furthest row lies beyond this 1 time in 75.
+    """
+    tail = tail[tail > 0]
+    if len(tail) < MIN_CELL_COUNT:
+        return 0.0
+    index = np.mean(-np.diff(np.log(tail)) * np.arange(3, len(tail) + 2))
+    return float(np.floor(tail[0] * np.exp(5 * min(index, 1))))

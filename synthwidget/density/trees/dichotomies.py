@@ -81,27 +81,32 @@ class Branch:
 
 @dataclass(frozen=True, eq=False)
 class Dichotomies:
-    """A classifier of states. `prior` is each state's share of the `rows` that it was fitted on."""
+    """A classifier of states. `prior` is each state's share of the `rows` that it was fitted on.
+
+    The `weights` multiply the probabilities of the states.
+    """
 
     root: Branch
     prior: np.ndarray
     rows: int
+    weights: np.ndarray
 
     def predict(self, codes: np.ndarray, seed: int = 0) -> np.ndarray:
         """Rows x states."""
         probs = np.empty((len(self.prior), codes.shape[1]), np.float32)
         for states, shares, chances in self._ends(codes):
             probs[states] = shares[:, None].astype(np.float32) * chances
+        probs /= probs.sum(axis=0)
         return probs.T
 
     def probability(self, codes: np.ndarray, states: np.ndarray) -> np.ndarray:
         """That of one state a row, which is above 0 for any state that the training rows had."""
-        found, within = np.zeros(len(states)), np.zeros(len(self.prior))
+        found, totals, within = np.zeros(len(states)), np.zeros(len(states)), np.zeros(len(self.prior))
         for own, shares, chances in self._ends(codes):
             within[own] = shares
-            found += within[states] * chances
+            found, totals = found + within[states] * chances, totals + shares.sum() * chances
             within[own] = 0
-        return (found * self.rows + self.prior[states] * _SURPRISES) / (self.rows + _SURPRISES)
+        return (found / totals * self.rows + self.prior[states] * _SURPRISES) / (self.rows + _SURPRISES)
 
     def _ends(self, codes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each branch that is not halved: its states, their shares of it, and each row's chance of it."""
@@ -110,7 +115,7 @@ class Dichotomies:
             branch, index, codes, chances = waiting.pop()
             if branch.dichotomy is None:
                 prior = self.prior[branch.states]
-                yield branch.states, prior / (prior.sum() or 1), chances
+                yield branch.states, prior / (prior.sum() or 1) * self.weights[branch.states], chances
                 continue
             if branch.index:
                 index, codes = branch.index.inputs(codes)
@@ -142,7 +147,7 @@ def fit_dichotomies(
     unused = Branch(np.flatnonzero(counts == 0))
     if len(unused.states):
         root = Branch(np.arange(len(counts)), Dichotomy(np.inf), (unused, root))
-    return Dichotomies(root, counts / len(states), len(states)), fitter.score / len(states)
+    return Dichotomies(root, counts / len(states), len(states), np.ones(len(counts))), fitter.score / len(states)
 
 
 @dataclass(eq=False)

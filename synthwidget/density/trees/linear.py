@@ -37,7 +37,7 @@ class Terms:
     predictors: np.ndarray
     tables: np.ndarray
     plain: np.ndarray
-    # The regressions in the whole chain, and a further F-to-enter that every term needs.
+    # The regressions in the whole chain, and the share by which each F-to-enter is raised.
     columns: int
     caution: float
 
@@ -80,7 +80,8 @@ class Terms:
         design -= design.mean(axis=1, keepdims=True)
         products = (design @ design.T).astype(float)
         # The risk inflation criterion's 2 log p, where p counts the terms in units of those that are free.
-        needed = self.caution + 2 * np.log(max(1, self.plain.sum() * self.columns / rows / _FREE_PER_ROW))
+        needed = 2 * np.log(max(1, self.plain.sum() * self.columns / rows / _FREE_PER_ROW))
+        needed += self.caution * (needed + 2)
         needed = np.where(self.plain & ~rare, needed, max(needed, _DOUBTFUL_F))
         # What is left of a term below this is the rounding error of 32-bit floats.
         least, chosen = 1e-4 * products.diagonal()[1:] + 1e-6, list[int]()
