@@ -41,12 +41,7 @@ class Trial:
     model: JointModel
     disclosure: Disclosure
     copied: bool
-    smoothed: bool
-
-    def is_safer_than(self, other: "Trial") -> bool:
-        if self.disclosure.found and other.disclosure.found and self.copied == other.copied:
-            return self.disclosure.membership.auc < other.disclosure.membership.auc - _LEAST_GAIN
-        return (self.copied, self.disclosure.found) < (other.copied, other.disclosure.found)
+    smoothed: bool = False
 
     @property
     def warning(self) -> str | None:
@@ -68,16 +63,19 @@ class Trial:
 
 def tune(model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, random: np.random.Generator) -> Trial:
     """The first of the model and its smoother kin that passes both tests or, if none does, the safest."""
-
-    def tried(model: JointModel, smoothed: bool) -> Trial:
-        model = fit(model, transformer.training, "Tuning" if smoothed else "Fitting")
-        risk = _disclosure(model, fit, transformer, seed, random)
-        return Trial(model, risk, _copies(model, transformer, random), smoothed)
-
-    best = tried(model, smoothed=False)
-    for smoother in best.model.smoother():
-        if best.warning and (trial := tried(smoother, smoothed=True)).is_safer_than(best):
-            best = trial
+    model = fit(model, transformer.training, "Fitting")
+    best = Trial(model, _disclosure(model, fit, transformer, seed, random), _copies(model, transformer, random))
+    for smoother in model.smoother():
+        if not best.warning:
+            break
+        risk = _disclosure(smoother, fit, transformer, seed, random)
+        safer = best.disclosure.found and (
+            not risk.found or risk.membership.auc < best.disclosure.membership.auc - _LEAST_GAIN
+        )
+        if safer or best.copied:
+            copied = _copies(fit(smoother, transformer.training, "Tuning"), transformer, random)
+            if (copied, not safer) < (best.copied, True):
+                best = Trial(smoother, risk, copied, smoothed=True)
     return best
 
 

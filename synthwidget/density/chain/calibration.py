@@ -15,8 +15,6 @@ from synthwidget.density.trees.linear import Linear, Terms, newton_step
 
 # Rows times states, which bounds the memory to 80 MB an array. A larger table is calibrated on some of its rows.
 _CELLS = 20_000_000
-# With fewer rows than this within that bound, the tilt would add more noise than it takes away.
-_FEWEST_OF_MANY = 20_000
 # Numbers count up to so many standard deviations, or a few outliers would decide the tilt of every row.
 _REACH = 6.0
 # Times that reach, it keeps the weights of states within the range of 32-bit floats.
@@ -65,7 +63,7 @@ def fit_tilt(
 ) -> Tilt | None:
     """The likeliest tilt, by Newton's method. None if there is nothing to calibrate."""
     rows, most = np.flatnonzero(states != MISSING), _CELLS // len(discretiser.low)
-    if len(rows) < 2 or most < min(len(rows), _FEWEST_OF_MANY):
+    if len(rows) < 2:
         return None
     inputs, values, states = inputs.take(rows[:most], axis=1), values[:, rows[:most]], states[rows[:most]]
     own = (

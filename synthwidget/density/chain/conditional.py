@@ -10,7 +10,7 @@ from synthwidget.density.chain.calibration import Tilt
 from synthwidget.density.chain.discretiser import Discretiser
 from synthwidget.density.chain.predictors import Predictors
 from synthwidget.density.chain.truncation import allowed_fractions, draw_within
-from synthwidget.density.data.values import ValueSet
+from synthwidget.density.data.values import ValueSet, support
 from synthwidget.density.trees.dichotomies import Dichotomies
 from synthwidget.density.trees.forest import Forest
 from synthwidget.rules import Order, bounds
@@ -40,6 +40,20 @@ class Conditional:
         self, values: np.ndarray, codes: np.ndarray, allowed: ValueSet, random: np.random.Generator
     ) -> np.ndarray:
         """A value for each row, from the allowed part of its distribution."""
+        discretiser = self.discretiser
+        if not (discretiser.is_long_list and isinstance(self.classifier, Dichotomies)) or self.orders:
+            return self._sample_balanced(values, codes, allowed, random)
+        states = self.classifier.draw(self.predictors(values, codes), random)
+        offsets, limits = self._offsets_and_bounds(values)
+        drawn = draw_within(support(discretiser.marginal), discretiser, offsets, limits, states, random)
+        again = np.flatnonzero(~allowed.contains(drawn))
+        drawn[again] = self._sample_balanced(values[:, again], codes[:, again], allowed, random)
+        return drawn
+
+    def _sample_balanced(
+        self, values: np.ndarray, codes: np.ndarray, allowed: ValueSet, random: np.random.Generator
+    ) -> np.ndarray:
+        """As `sample`, from the probability of every state in every row."""
         sampler = BalancedSampler(self.groupings, self.predictors.unordered)
         drawn = np.empty(values.shape[1])
         for rows, inputs, probs in self._blocks(values, codes, int(random.integers(2**31))):

@@ -17,6 +17,8 @@ _GROUPS = (40, 12, 4)
 # A number within this share of one that it often equals is binned by their difference. A wider band would take rows
 # that are near only by chance.
 _NEAR = 0.1
+# More than a number's spikes can be. Up to here, a table of rows by states is as quick as one of bins.
+_LONG_LIST = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,11 @@ class Discretiser:
     def points(self) -> np.ndarray:
         """How many values each state spreads over."""
         return np.concatenate([[1], *((each.high - each.low) / each.stride + 1 for each in self.components)])
+
+    @property
+    def is_long_list(self) -> bool:
+        """Whether there are so many single values, such as labels, that no row should be given a probability of each."""
+        return sum(len(each.low) for each in self.components if not each.binned) > _LONG_LIST
 
     @cached_property
     def middle(self) -> np.ndarray:

@@ -92,7 +92,7 @@ def _fit_states(
         classifier, score = fit_dichotomies(
             inputs, predictors.unordered, terms, states, discretiser.parts(), gaps, settings.min_gain, random
         )
-        if ordered:
+        if ordered and not discretiser.is_long_list:
             counts = np.bincount(states, minlength=len(discretiser.low))
             classifier = replace(classifier, weights=smoothing_weights(discretiser, counts, settings.block_gain))
             tilt = fit_tilt(classifier, terms, discretiser, inputs, values, states)

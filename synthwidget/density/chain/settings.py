@@ -14,7 +14,7 @@ class Settings:
     # Whether to look for sums, products and rules, and to try each trend.
     thorough: bool = True
     # The log-likelihood that a boosted tree's split must gain, and a step in a number's histogram.
-    min_gain: float = 3.0
+    min_gain: float = 2.0
     block_gain: float = 3.0
     # The share by which a regression's terms must be clearer than they otherwise would.
     caution: float = 0.0

@@ -19,10 +19,13 @@ from synthwidget.density.trees.zeros import Zero, find_zeros
 _FEWEST_ROWS = 10
 # A halving of labels gets a regression if it has this share of the rows. That bounds their number, and so the time.
 _REGRESSED_SHARE = 0.02
+# Below this share of the rows, the search ends at the first halving that shows nothing. That bounds its time too.
+_PURSUED_SHARE = 0.01
 # A cut may be so much further from the middle if it falls in a gap, as between two species, which one split explains.
 _UNEVEN_AT_GAP = 0.35
-# A structural zero must gain this much log-likelihood more than a split, as nothing later can undo it.
-_ZERO_GAIN = 8.0
+# Halvings of less than one row in so many are numerous, and most of them have nothing to find. So their splits must
+# gain more, by the logarithm of their number.
+_MAIN_HALVINGS = 8
 # An index is cut into so many codes a standard deviation, so that they span three to each side.
 _CODES_PER_SPREAD = 10
 # Log odds are about so many times a normal score.
@@ -58,6 +61,10 @@ class Dichotomy:
     linear: Linear | None = None
     trees: Boosted | None = None
     zeros: Sequence[Zero] = ()
+
+    @property
+    def is_constant(self) -> bool:
+        return not (self.slope or self.linear or self.trees or self.zeros)
 
     def odds(self, codes: np.ndarray, index: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """Only the `wanted` rows are put through the trees."""
@@ -107,6 +114,24 @@ class Dichotomies:
             found, totals = found + within[states] * chances, totals + shares.sum() * chances
             within[own] = 0
         return (found / totals * self.rows + self.prior[states] * _SURPRISES) / (self.rows + _SURPRISES)
+
+    def draw(self, codes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """A state for each row, by tossing a coin at each halving: quick for many states, but without `weights`."""
+        drawn = np.zeros(codes.shape[1], np.int32)
+        waiting = [(self.root, np.arange(len(drawn)), np.zeros(len(drawn)), codes)]
+        while waiting:
+            branch, rows, index, codes = waiting.pop()
+            if branch.dichotomy is None:
+                prior = self.prior[branch.states]
+                drawn[rows] = random.choice(branch.states, len(rows), p=prior / prior.sum())
+                continue
+            if branch.index:
+                index, codes = branch.index.inputs(codes)
+            upper = random.logistic(size=len(rows)) < branch.dichotomy.odds(codes, index, np.ones(len(rows), bool))
+            for half, own in zip(branch.halves, (~upper, upper), strict=True):
+                if own.any():
+                    waiting.append((half, rows[own], index[own], codes.compress(own, axis=1)))
+        return drawn
 
     def _ends(self, codes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each branch that is not halved: its states, their shares of it, and each row's chance of it."""
@@ -189,13 +214,15 @@ class _Fitter:
         halves = (parts[:cut], parts[cut:]) if len(parts) > 1 else ([own[:cut]], [own[cut:]])
         self._upper[own], self._upper[np.concatenate(halves[1])] = False, True
         upper = self._upper[states]
-        dichotomy = self._dichotomy(codes, upper, states, shared)
+        before, dichotomy = self.score, self._dichotomy(codes, upper, states, shared)
+        if dichotomy.is_constant and len(states) < _PURSUED_SHARE * self.counts.sum():
+            self.score = before + self.counts[own] @ np.log(self.counts[own] / len(states))
+            return Branch(own)
         below = tuple(
             self.branch(half, codes.compress(rows, axis=1), states[rows], shared and (shared[0], shared[1][rows]))
             for half, rows in zip(halves, (~upper, upper), strict=True)
         )
-        constant = not (dichotomy.slope or dichotomy.linear or dichotomy.trees or dichotomy.zeros)
-        if constant and not any(each.halves for each in below):
+        if dichotomy.is_constant and not any(each.halves for each in below):
             return Branch(own)
         return Branch(own, dichotomy, below, index)
 
@@ -212,7 +239,10 @@ class _Fitter:
         self, codes: np.ndarray, upper: np.ndarray, states: np.ndarray, shared: tuple[Index | None, np.ndarray] | None
     ) -> Dichotomy:
         unordered = np.append(self.unordered, False)[: len(codes)]
-        zeros, left = find_zeros(codes, unordered, upper, self.min_gain + _ZERO_GAIN)
+        rows = self.counts.sum()
+        min_gain = self.min_gain + np.log(max(1, rows / len(upper) / _MAIN_HALVINGS))
+        # Nothing later can undo a zero, so it is charged for four parameters, by the Bayesian information criterion.
+        zeros, left = find_zeros(codes, unordered, upper, max(2 * np.log(rows), self.min_gain))
         self.score -= len(zeros)
         if zeros:
             codes, upper, states = codes.take(left, axis=1), upper[left], states[left]
@@ -223,12 +253,12 @@ class _Fitter:
         odds = np.full(len(upper), start)
 
         def boosted() -> Boosted | None:
-            trees = fit_boosted(codes, unordered, upper, odds, self.min_gain, self.random)
+            trees = fit_boosted(codes, unordered, upper, odds, min_gain, self.random)
             self.score -= trees.parameters if trees else 0
             return trees
 
         # Each regression is fitted again after the trees, so that they leave its effects at their full size.
-        large = len(upper) >= _REGRESSED_SHARE * self.counts.sum()
+        large = len(upper) >= _REGRESSED_SHARE * rows
         if not shared and large and len((terms := self.terms.select(codes, upper)).tables):
             design = terms.design(codes)
             weights = logistic(design, upper, odds, np.zeros(len(design)))

@@ -150,9 +150,10 @@ def logistic(design: np.ndarray, outcome: np.ndarray, offset: np.ndarray, weight
         step = newton_step(design, chances * (1 - chances), gradient, _RIDGE)
         while step @ gradient > _TOLERANCE and (tried := loss(weights + step))[0] > lowest:
             step /= 2
+        weights = weights + step
         if step @ gradient <= _TOLERANCE:
             break
-        weights, (lowest, odds) = weights + step, tried
+        lowest, odds = tried
     return weights
 
 
