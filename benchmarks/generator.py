@@ -1,10 +1,13 @@
 """How good, how original and how fast the Synthesizer's rows are, at default settings.
 
-python -m benchmarks.generator [quality] [baselines] [small] [speed] [--seeds 3] [--small-seeds 20]
+python -m benchmarks.generator [quality] [baselines] [effects] [small] [speed] [scaling] [--seeds 3] [--small-seeds 20]
+
+If SYNTHWIDGET_FIRST_RELEASE names a checkout of version 0.1.0, `quality` also attacks with that version's model.
 """
 
 import argparse
 import multiprocessing
+import os
 import resource
 import time
 from collections import Counter
@@ -19,7 +22,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 import synthwidget as sw
+from benchmarks import refits
 from benchmarks.real_tables import ADULT_GENERATORS, read
+from benchmarks.regressions import REGRESSIONS
 
 BASELINES = {"adult": ADULT_GENERATORS, "credit_default": ("mostlyai", "synthpop", "gretel")}
 CONDITIONS = {
@@ -45,7 +50,7 @@ def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 
 
 def judge(name: str, rows: pd.DataFrame, seed: int) -> dict[str, float]:
-    """Two detectors against the holdout, a model of the last column, and the copy test."""
+    """Two detectors against the holdout, the report's attacks, a model of the last column, and the copy test."""
     original, holdout = read(f"{name}/original"), read(f"{name}/holdout")
     rows = rows[original.columns].sample(len(holdout), random_state=seed)
     both, model = stacked(holdout, rows), HistGradientBoostingClassifier(random_state=seed)
@@ -58,8 +63,10 @@ def judge(name: str, rows: pd.DataFrame, seed: int) -> dict[str, float]:
     return {
         "scikit-learn AUC": detected,
         "report AUC": sw.compare(holdout, rows, seed=seed).detection.auc,
+        "membership AUC": report.disclosure.membership.auc,
+        "disclosure found": report.disclosure.found,
         "target AUC": roc_auc_score(holdout.iloc[:, -1], predicted),
-        "copying found": report.verdict.copying == "found",
+        "copying found": report.similarity.rows_copied,
         "too close": report.similarity.too_close,
         "exact copies": report.similarity.exact_copies,
         "nearer to original": report.similarity.closer_to_original,
@@ -72,16 +79,47 @@ def show(title: str, lines: dict[str, list[dict[str, float]]]) -> None:
 
 
 def quality(options: argparse.Namespace) -> None:
-    for name in BASELINES:
-        original, seeds = original_of(name), range(options.seeds)
-        drawn = [sw.Synthesizer(seed=seed).fit(original).sample(len(original)) for seed in seeds]
-        show(name, {"Synthesizer": [judge(name, drawn[seed], seed) for seed in seeds]})
-        copies = sw.compare(original, read(f"{name}/holdout")).similarity.exact_copies
-        print(f"The holdout has {copies} exact copies.")
+    scorers = {"refit of our model": refits.own_model}
+    if "SYNTHWIDGET_FIRST_RELEASE" in os.environ:
+        scorers["refit of 0.1.0"] = refits.first_release
+    for name in options.tables:
+        original, runs = original_of(name), []
+        for seed in range(options.seeds):
+            rows = sw.Synthesizer(seed=seed).fit(original).sample(len(original))
+            attacks = {title: refits.membership_auc(scorer, name, rows) for title, scorer in scorers.items()}
+            runs.append(judge(name, rows, seed) | attacks)
+            show(f"{name}, after {seed + 1} of {options.seeds} seeds", {"Synthesizer": runs})
+
+
+def effects(options: argparse.Namespace) -> None:
+    lines = {}
+    for title, regression in REGRESSIONS.items():
+        original = regression.original()
+        drawn = (sw.Synthesizer(seed=seed).fit(original).sample(10_000) for seed in range(options.seeds))
+        kept = np.mean([regression.kept(original, rows) for rows in drawn], axis=0)
+        lines[title] = [{"clear effects": len(kept), "mean": kept.mean(), "least": kept.min(), "most": kept.max()}]
+    show("The share of their size that clear effects keep", lines)
+
+
+def scaling(options: argparse.Namespace) -> None:
+    """Two columns of labels, and numbers that each follow the one before, starting from a label."""
+
+    def seconds(rows: int, columns: int, labels: int) -> list[dict[str, float]]:
+        random = np.random.default_rng(0)
+        shop, item = random.integers(labels, size=(2, rows))
+        table = pd.DataFrame((shop % 7 + random.normal(size=(columns - 2, rows)).cumsum(axis=0)).T.round(2))
+        table = table.add_prefix("x").assign(shop=[f"s{n}" for n in shop], item=[f"i{n}" for n in item])
+        return [{"CPU seconds": timed(lambda: sw.Synthesizer(progress=False).fit(table).sample(rows))[1]}]
+
+    # This first run loads the compiled code.
+    seconds(1000, 5, 30)
+    sizes = (3000, 5, 30), (30_000, 5, 30), (3000, 50, 30), (30_000, 3, 300), (30_000, 3, 3000), (45_000, 3, 9000)
+    show("Fitting and drawing", {"{:,} x {}, {:,} labels".format(*size): seconds(*size) for size in sizes})
 
 
 def baselines(options: argparse.Namespace) -> None:
-    for name, generators in BASELINES.items():
+    for name in options.tables:
+        generators = BASELINES[name]
         tables = {"real rows": original_of(name)} | {each: read(f"{name}/synthetic_{each}") for each in generators}
         seeds = range(options.seeds)
         show(name, {each: [judge(name, rows, seed) for seed in seeds] for each, rows in tables.items()})
@@ -140,9 +178,10 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (quality, baselines, small, speed)}
+    parts = {part.__name__: part for part in (quality, baselines, effects, small, speed, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--tables", nargs="+", default=list(BASELINES), help="for quality and baselines")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--small-seeds", type=int, default=20)
     options = parser.parse_args()
