@@ -1,4 +1,4 @@
-"""The chain of forests on numbers, against distributions and rules that are known."""
+"""The chain of conditionals on numbers, against distributions and rules that are known."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from synthwidget.density.chain.model import ForestChain
+from synthwidget.density.chain.model import SequentialModel
 from synthwidget.density.chain.settings import DEFAULT
 from synthwidget.density.data.grid import Grid
 from synthwidget.density.data.training import TrainingSet
@@ -27,7 +27,7 @@ def fitted(values, grids, order=None):
     fields = [Field(str(j), "numeric" if grid else "categorical") for j, grid in enumerate(grids)]
     rules = discover(Sample(values, fields, Units.of_rows(np.arange(values.shape[1])))) if len(grids) > 2 else []
     training = replace(TrainingSet.of(values, grids), rules=tuple(rule for rule in rules if rule.scope == "row"))
-    return ForestChain(DEFAULT, order).fit(training, rng())
+    return SequentialModel(DEFAULT, order).fit(training, rng())
 
 
 def between(low, high):
@@ -50,8 +50,7 @@ def test_a_number_with_a_spike_heaping_and_gaps_sums_to_one():
     assert probabilities[every % 100 == 0].sum() == pytest.approx(0.5, abs=0.04)
 
 
-def test_draws_match_scores_once_the_mixture_weights_converge(monkeypatch):
-    monkeypatch.setattr("synthwidget.density.trees.forest._EM_STEPS", 300)
+def test_draws_match_scores():
     first = rng().integers(3, size=2000)
     model = fitted([first, np.where(rng(1).random(2000) < 0.6, first, rng(2).integers(3, size=2000))], [None, None])
     every, counts = np.unique(model.sample(20_000, rng()), axis=1, return_counts=True)
@@ -95,6 +94,42 @@ def test_a_total_is_drawn_after_its_terms_and_equals_their_sum():
 
 def test_each_column_is_one_step_of_progress():
     steps, training = [], TrainingSet.of(rng().integers(3, size=(4, 50)).astype(float), [None] * 4)
-    model = ForestChain(DEFAULT).fit(training, rng(), lambda: steps.append("fit"))
+    model = SequentialModel(DEFAULT).fit(training, rng(), lambda: steps.append("fit"))
     model.sample(5, rng(), lambda: steps.append("sample"))
     assert steps == ["fit"] * 4 + ["sample"] * 4
+
+
+def test_weak_effects_keep_their_size_whichever_column_comes_first():
+    age = rng().normal(size=1500)
+    treated = rng(1).random(1500) < stats.logistic.cdf(age - 1)
+    values = np.array(
+        [(10 * age).round(), treated, (10 * (0.4 * treated - 0.3 * age + rng(2).normal(size=1500))).round()]
+    )
+
+    def effects(values):
+        return np.linalg.lstsq(np.vstack([values[:2], np.ones(values.shape[1])]).T, values[2])[0][:2]
+
+    for order in ([0, 1, 2], [2, 0, 1]):
+        drawn = fitted(values, [Grid(), None, Grid()], order).sample(10_000, rng())
+        np.testing.assert_allclose(effects(drawn), effects(values), rtol=0.08)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_tail_keeps_its_mean(seed):
+    amounts = (100 * rng(seed).pareto(1.3, 1000)).round()
+    assert fitted([amounts], [Grid()]).sample(20_000, rng()).mean() == pytest.approx(amounts.mean(), rel=0.07)
+
+
+def test_a_number_stays_near_the_centre_of_its_label_among_hundreds():
+    centres, town = rng().integers(10**6, size=500), rng(1).integers(500, size=2500)
+    place, drawn_town = fitted([centres[town] + rng(2).normal(0, 30, 2500).round(), town], [Grid(), None]).sample(
+        2000, rng()
+    )
+    assert (np.abs(place - centres[drawn_town.astype(int)]) < 200).mean() > 0.99
+    assert len(set(drawn_town)) > 400
+
+
+def test_labels_beyond_the_codes_keep_their_effect():
+    rates, shop = rng().choice([0.1, 0.9], 150), rng(1).integers(150, size=2000)
+    shop, sold = fitted([shop, rng(2).random(2000) < rates[shop]], [None, None]).sample(3000, rng())
+    assert sold[rates[shop.astype(int)] > 0.5].mean() == pytest.approx(0.9, abs=0.04)

@@ -75,7 +75,7 @@ def test_leaving_out_an_indicator_marginalises_it(model):
 def test_draws_follow_the_scores(model):
     drawn = model.sample(20_000, rng())
     shares = (drawn[:, None, :] == EVERY_ROW[:, :, None]).all(axis=0).mean(axis=1)
-    # In total variation. The chain's scores are shrunk towards independence, and its draws are not.
+    # In total variation. A forest's scores are shrunk towards independence, and its draws are not.
     assert np.abs(shares - np.exp(model.score_samples(EVERY_ROW))).sum() / 2 < 0.1
 
 

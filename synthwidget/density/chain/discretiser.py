@@ -63,7 +63,7 @@ class Discretiser:
 
     @property
     def is_long_list(self) -> bool:
-        """Whether there are so many single values, such as labels, that no row should be given a probability of each."""
+        """Whether there are too many single values, such as labels, to give each row a probability of each."""
         return sum(len(each.low) for each in self.components if not each.binned) > _LONG_LIST
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The chain of forests, as a `JointModel`."""
+"""The chain of conditionals, as a `JointModel`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from synthwidget.density.estimator import JointModel, Sampler, Step, no_step
 
 
 @dataclass(eq=False)
-class ForestChain(JointModel):
-    """Sequential synthesis with a boosted probability forest for each column. With no `order`, `fit` chooses one."""
+class SequentialModel(JointModel):
+    """Sequential synthesis with a classifier of states for each column. With no `order`, `fit` chooses one."""
 
     settings: Settings
     order: Sequence[int] | None = None
@@ -47,7 +47,7 @@ class ForestChain(JointModel):
         return impute_sequentially(self._chain, values, random, step)
 
     def clone(self) -> JointModel:
-        return ForestChain(self.settings, self.order)
+        return SequentialModel(self.settings, self.order)
 
     def smoother(self) -> Sequence[JointModel]:
-        return [ForestChain(settings, self.order) for settings in SMOOTHER]
+        return [SequentialModel(settings, self.order) for settings in SMOOTHER]

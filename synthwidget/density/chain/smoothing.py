@@ -10,7 +10,7 @@ import numpy as np
 
 from synthwidget.density.chain.discretiser import Discretiser
 
-# So many bins at each end keep their own shares. They have too few rows to differ beyond chance, but they carry the mean.
+# So many bins at each end keep their own shares. They have too few rows to show a step, but carry the mean.
 _TAIL_BINS = 3
 
 

@@ -1,1 +1,1 @@
-"""Probability forests and boosting over binned predictors, compiled with numba."""
+"""Classifiers over binned predictors: nested dichotomies for draws, and probability forests for quick scores."""

@@ -5,7 +5,7 @@ trees correct that. Where the rows show nothing it is a constant, so fine detail
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
@@ -99,7 +99,7 @@ class Dichotomies:
     weights: np.ndarray
 
     def predict(self, codes: np.ndarray, seed: int = 0) -> np.ndarray:
-        """Rows x states."""
+        """Rows x states. The `seed` is for a forest's sake: no predictor is ever unknown here."""
         probs = np.empty((len(self.prior), codes.shape[1]), np.float32)
         for states, shares, chances in self._ends(codes):
             probs[states] = shares[:, None].astype(np.float32) * chances
@@ -177,6 +177,8 @@ def fit_dichotomies(
 
 @dataclass(eq=False)
 class _Fitter:
+    """Grows the branches of one classifier, and adds up their `score`."""
+
     unordered: np.ndarray
     terms: Terms
     counts: np.ndarray
@@ -184,9 +186,9 @@ class _Fitter:
     min_gain: float
     random: np.random.Generator
     score: float = 0.0
-    _upper: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
+        # Room to mark the states of one branch: those in its upper half, and their normal scores.
         self._upper = np.zeros(len(self.counts), bool)
         self._scores = np.zeros(len(self.counts))
 
