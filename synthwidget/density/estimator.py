@@ -66,6 +66,10 @@ class JointModel(Sampler):
     def clone(self) -> "JointModel":
         """An unfitted model for other rows of the same columns, with the settings and structure of this one."""
 
+    def sharper(self) -> "JointModel | None":
+        """An unfitted model that would follow the training rows more closely than this fitted one, if there is any."""
+        return None
+
     def smoother(self) -> "Sequence[JointModel]":
         """Unfitted models that would keep ever further from the training rows than this fitted one."""
         return ()

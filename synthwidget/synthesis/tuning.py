@@ -11,6 +11,7 @@ import numpy as np
 
 from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.estimator import JointModel
+from synthwidget.evaluation import Comparison
 from synthwidget.metrics.disclosure.risk.disclosure import Disclosure, disclosure
 from synthwidget.metrics.disclosure.risk.setting import CLOSER_LOOK
 from synthwidget.metrics.disclosure.similarity import similarity
@@ -26,6 +27,8 @@ _ASIDE_ONE_IN = 3
 # The twin has no more cells than this, which bounds the time. Risk falls as rows are added.
 _TWIN_CELLS = 400_000
 _FEWEST_TWIN_ROWS = 2 * CLOSER_LOOK
+# Fidelity is judged on tables of up to so many cells. Larger ones are seldom poor, and take seconds to judge.
+_JUDGED_CELLS = 200_000
 # Smoothing cannot hide a rare label or what a rule looks up. Where it lowers the AUC by less than this, it would cost
 # fidelity for nothing.
 _LEAST_GAIN = 0.02
@@ -42,6 +45,8 @@ class Trial:
     disclosure: Disclosure
     copied: bool
     smoothed: bool = False
+    # The worst finding, if a trial sample's fidelity was poor.
+    fault: str | None = None
 
     @property
     def warning(self) -> str | None:
@@ -58,11 +63,15 @@ class Trial:
     @property
     def notes(self) -> list[str]:
         smoothed = "The model was smoothed, since a closer fit gave away or copied real rows. That weakens relations."
-        return [*filter(None, [self.warning]), *[smoothed] * self.smoothed]
+        poor = self.fault and f"A trial sample's fidelity was poor, and no closer fit was safe and better. {self.fault}"
+        return [*filter(None, [self.warning, poor]), *[smoothed] * self.smoothed]
 
 
 def tune(model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, random: np.random.Generator) -> Trial:
-    """The first of the model and its smoother kin that passes both tests or, if none does, the safest."""
+    """The first of the model and its smoother kin that passes both tests or, if none does, the safest.
+
+    If the model passes but its rows are poor, a sharper one is taken that passes too and is not.
+    """
     model = fit(model, transformer.training, "Fitting")
     best = Trial(model, _disclosure(model, fit, transformer, seed, random), _copies(model, transformer, random))
     for smoother in model.smoother():
@@ -76,7 +85,28 @@ def tune(model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, 
             copied = _copies(fit(smoother, transformer.training, "Tuning"), transformer, random)
             if (copied, not safer) < (best.copied, True):
                 best = Trial(smoother, risk, copied, smoothed=True)
+    best = replace(best, fault=_fault(best.model, transformer, seed, random))
+    if best.fault and not (best.warning or best.smoothed) and (sharper := model.sharper()):
+        fit(sharper, transformer.training, "Tuning")
+        if not (_fault(sharper, transformer, seed, random) or _copies(sharper, transformer, random)):
+            trial = Trial(sharper, _disclosure(sharper, fit, transformer, seed, random), copied=False)
+            return best if trial.warning else trial
     return best
+
+
+def _fault(model: JointModel, transformer: TableTransformer, seed: int, random: np.random.Generator) -> str | None:
+    """The worst finding about a sample as large as the original, if it makes the verdict `poor`."""
+    if not FEWEST_ROWS <= transformer.training.rows <= _JUDGED_CELLS / transformer.training.columns:
+        return None
+    drawn = transformer.inverse_transform(model.sample(transformer.training.rows, random))
+    comparison = Comparison.of(
+        transformer.prepare_with(drawn.loc[:, list(transformer.schema.names)]), "given", None, seed
+    )
+    if comparison.verdict.fidelity != "poor":
+        return None
+    # What a model draws has not yet been through the rules that span rows.
+    faults = (each for each in comparison.findings if each.evidence.question == "fidelity" and each.serious)
+    return next((each.message for each in faults if each.kind != "rule broken"), None)
 
 
 def _disclosure(

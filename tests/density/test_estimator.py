@@ -113,7 +113,7 @@ def test_imputing_fills_the_gaps_of_a_copy(model):
 
 def test_clones_and_alternatives_are_fitted_apart(model):
     before = model.score_samples(EVERY_ROW)
-    for other in (model.clone(), *model.smoother()):
+    for other in filter(None, [model.clone(), model.sharper(), *model.smoother()]):
         assert other.fit(labels(1), rng()) is other
         assert not np.allclose(other.score_samples(EVERY_ROW), before)
     np.testing.assert_array_equal(model.score_samples(EVERY_ROW), before)

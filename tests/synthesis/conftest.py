@@ -3,17 +3,19 @@ import pytest
 from synthwidget.metrics.disclosure.risk.disclosure import Disclosure
 from synthwidget.synthesis import tuning
 
-MEASURE = tuning._disclosure
+MEASURE, JUDGE = tuning._disclosure, tuning._fault
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _no_twin():
-    """Attacking a twin takes most of a small fit's time, so only the tests that ask for `measured` do it."""
+    """Judging trials takes most of a small fit's time, so only the tests that ask for `measured` do it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tuning, "_disclosure", lambda *_: Disclosure(reason="Not measured in this test."))
+        patch.setattr(tuning, "_fault", lambda *_: None)
         yield
 
 
 @pytest.fixture
 def measured(monkeypatch):
     monkeypatch.setattr(tuning, "_disclosure", MEASURE)
+    monkeypatch.setattr(tuning, "_fault", JUDGE)

@@ -68,5 +68,20 @@ def test_where_none_is_safe_the_safest_is_taken_with_a_warning(monkeypatch):
     assert model.notes[0] == str(caught[0].message)
 
 
+@pytest.mark.parametrize("sharper_share", [0, 1])
+def test_a_poor_fit_yields_to_a_sharper_one_only_if_that_is_safe(monkeypatch, sharper_share):
+    class Shifted(Leaky):
+        def sample(self, rows, random, step=no_step):
+            return super().sample(rows, random) + 1
+
+        def sharper(self):
+            return Leaky(sharper_share)
+
+    monkeypatch.setattr("synthwidget.synthesis.synthesizer.synthesis_model", lambda: Shifted(0))
+    model = sw.Synthesizer().fit(TABLE)
+    assert model.sample(500)["a"].mean() == pytest.approx(sharper_share, abs=0.2)
+    assert ["fidelity was poor" in note for note in model.notes] == [True] * sharper_share
+
+
 def test_too_few_rows_leave_the_risk_unmeasured():
     assert "60 rows" in sw.Synthesizer().fit(TABLE[:40]).disclosure.reason

@@ -76,8 +76,7 @@ def _fit_states(
 ) -> tuple[Conditional, float]:
     """The model without its rules, and the log probability to expect of a fresh row."""
     values, units = training.values, marginal.grid.to_units(training.values[target])
-    # Each bin's share is learned from its own rows, and so tells of them. The square-root rule leaves each enough.
-    bins = settings.bins if settings.trees else min(settings.bins, int(np.sqrt(training.rows)) + 1)
+    bins = settings.bins if settings.trees else min(settings.bins, int(settings.bins_per_root * training.rows**0.5) + 1)
     discretiser, states = discretise(marginal, units, values, equalities, trend, bins)
     inputs, groupings = predictors(values, training.codes), discretiser.groupings(states)
     classifier: Dichotomies | Forest

@@ -10,7 +10,7 @@ from synthwidget.density.chain.conditioning import fit_conditioned
 from synthwidget.density.chain.factorisation import fit_chain
 from synthwidget.density.chain.imputation import impute_sequentially
 from synthwidget.density.chain.ordering import by_centrality, choose_order
-from synthwidget.density.chain.settings import SMOOTHER, Settings
+from synthwidget.density.chain.settings import SHARP, SMOOTHER, Settings
 from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.data.values import ValueSet
 from synthwidget.density.estimator import JointModel, Sampler, Step, no_step
@@ -48,6 +48,9 @@ class SequentialModel(JointModel):
 
     def clone(self) -> JointModel:
         return SequentialModel(self.settings, self.order)
+
+    def sharper(self) -> JointModel:
+        return SequentialModel(SHARP, self.order)
 
     def smoother(self) -> Sequence[JointModel]:
         return [SequentialModel(settings, self.order) for settings in SMOOTHER]

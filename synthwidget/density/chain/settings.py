@@ -11,6 +11,8 @@ class Settings:
     # These two trade time for detail.
     predictors: int = 24
     bins: int = 128
+    # Dichotomies have at most so many bins for the root of the rows. Each bin's share tells of its own rows.
+    bins_per_root: float = 1.0
     # Whether to look for sums, products and rules, and to try each trend.
     thorough: bool = True
     # The log-likelihood that a boosted tree's split must gain, and a step in a number's histogram.
@@ -21,6 +23,8 @@ class Settings:
 
 
 DEFAULT = Settings()
+# For a table whose relations the default would miss, if that proves safe.
+SHARP = replace(DEFAULT, min_gain=0, block_gain=1, caution=-0.6, bins_per_root=3)
 # No setting is safe for every table: the Synthesizer goes down this ladder until its attack fails.
 SMOOTHER = (
     replace(DEFAULT, min_gain=6, block_gain=5, caution=0.5),

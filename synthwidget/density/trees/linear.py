@@ -81,7 +81,7 @@ class Terms:
         products = (design @ design.T).astype(float)
         # The risk inflation criterion's 2 log p, where p counts the terms in units of those that are free.
         needed = 2 * np.log(max(1, self.plain.sum() * self.columns / rows / _FREE_PER_ROW))
-        needed += self.caution * (needed + 2)
+        needed = max(0, needed + self.caution * (needed + 2))
         needed = np.where(self.plain & ~rare, needed, max(needed, _DOUBTFUL_F))
         # What is left of a term below this is the rounding error of 32-bit floats.
         least, chosen = 1e-4 * products.diagonal()[1:] + 1e-6, list[int]()
