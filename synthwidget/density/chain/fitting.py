@@ -88,8 +88,10 @@ def _fit_states(
         terms = Terms.of(inputs, predictors.levels(values, inputs), training.columns, settings.caution)
         ordered = not marginal.categorical and len(marginal.distinct) > _FEW_VALUES
         gaps = discretiser.gaps() if ordered else None
+        # A number's weak effects are left to the tilt, which needs one coefficient for each and not one a part.
+        clear = replace(terms, strict=ordered and settings.caution >= 0)
         classifier, score = fit_dichotomies(
-            inputs, predictors.unordered, terms, states, discretiser.parts(), gaps, settings.min_gain, random
+            inputs, predictors.unordered, clear, states, discretiser.parts(), gaps, settings.min_gain, random
         )
         if ordered and not discretiser.is_long_list:
             counts = np.bincount(states, minlength=len(discretiser.low))

@@ -25,7 +25,10 @@ _PURSUED_SHARE = 0.01
 _UNEVEN_AT_GAP = 0.35
 # Halvings of less than one row in so many are numerous, and most of them have nothing to find. So their splits must
 # gain more, by the logarithm of their number.
-_MAIN_HALVINGS = 8
+_MAIN_HALVINGS = 3
+# Nothing later can undo a zero, so it must gain far more than a split. Beyond a small table's rows that rises with
+# their logarithm: chance zeros then grow in number, and the trees need them less.
+_ZERO_GAIN, _ZERO_ROWS, _ZERO_GAIN_PER_LOG = 10.0, 150, 4.0
 # An index is cut into so many codes a standard deviation, so that they span three to each side.
 _CODES_PER_SPREAD = 10
 # Log odds are about so many times a normal score.
@@ -243,8 +246,8 @@ class _Fitter:
         unordered = np.append(self.unordered, False)[: len(codes)]
         rows = self.counts.sum()
         min_gain = self.min_gain + np.log(max(1, rows / len(upper) / _MAIN_HALVINGS))
-        # Nothing later can undo a zero, so it is charged for four parameters, by the Bayesian information criterion.
-        zeros, left = find_zeros(codes, unordered, upper, max(2 * np.log(rows), self.min_gain))
+        zero_gain = _ZERO_GAIN + _ZERO_GAIN_PER_LOG * np.log(max(1, rows / _ZERO_ROWS))
+        zeros, left = find_zeros(codes, unordered, upper, max(zero_gain, self.min_gain))
         self.score -= len(zeros)
         if zeros:
             codes, upper, states = codes.take(left, axis=1), upper[left], states[left]

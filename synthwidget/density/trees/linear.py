@@ -4,7 +4,7 @@ Trees pull weak effects towards zero, and spend many steps on a straight line. A
 effect, which it need not shrink. Every term is a function of one code, so a fitted one is a table to look up.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
@@ -40,6 +40,8 @@ class Terms:
     # The regressions in the whole chain, and the share by which each F-to-enter is raised.
     columns: int
     caution: float
+    # Whether even plain terms must be clear to enter.
+    strict: bool = False
 
     @classmethod
     def of(cls, codes: np.ndarray, levels: np.ndarray, columns: int, caution: float) -> "Terms":
@@ -63,7 +65,7 @@ class Terms:
         return cls(np.array(predictors, int), shaped, np.array(plain, bool), columns, caution)
 
     def take(self, terms: np.ndarray) -> "Terms":
-        return Terms(self.predictors[terms], self.tables[terms], self.plain[terms], self.columns, self.caution)
+        return replace(self, predictors=self.predictors[terms], tables=self.tables[terms], plain=self.plain[terms])
 
     def design(self, codes: np.ndarray) -> np.ndarray:
         """A row of ones, and then terms x rows."""
@@ -82,7 +84,7 @@ class Terms:
         # The risk inflation criterion's 2 log p, where p counts the terms in units of those that are free.
         needed = 2 * np.log(max(1, self.plain.sum() * self.columns / rows / _FREE_PER_ROW))
         needed = max(0, needed + self.caution * (needed + 2))
-        needed = np.where(self.plain & ~rare, needed, max(needed, _DOUBTFUL_F))
+        needed = np.where(self.plain & ~rare & (not self.strict), needed, max(needed, _DOUBTFUL_F))
         # What is left of a term below this is the rounding error of 32-bit floats.
         least, chosen = 1e-4 * products.diagonal()[1:] + 1e-6, list[int]()
         while len(chosen) < min(_MOST_TERMS, len(needed), rows // MIN_CELL_COUNT) and products[0, 0] > 1e-4 * rows:
