@@ -16,8 +16,8 @@ class Settings:
     # Whether to look for sums, products and rules, and to try each trend.
     thorough: bool = True
     # The log-likelihood that a boosted tree's split must gain, and a step in a number's histogram.
-    min_gain: float = 2.3
-    block_gain: float = 5.0
+    min_gain: float = 2.0
+    block_gain: float = 2.0
     # The share by which a regression's terms must be clearer than they otherwise would.
     caution: float = 0.0
 
@@ -27,7 +27,7 @@ DEFAULT = Settings()
 SHARP = replace(DEFAULT, min_gain=0, block_gain=1, caution=-0.6, bins_per_root=3)
 # No setting is safe for every table: the Synthesizer goes down this ladder until its attack fails.
 SMOOTHER = (
-    replace(DEFAULT, min_gain=6, block_gain=6, caution=0.5),
+    replace(DEFAULT, min_gain=6, block_gain=5, caution=0.5),
     replace(DEFAULT, min_gain=15, block_gain=8, caution=1.5, bins=24),
 )
 # For scoring alone, where a report is waiting and the scores only have to rank rows.

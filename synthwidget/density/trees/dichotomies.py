@@ -25,7 +25,7 @@ _PURSUED_SHARE = 0.01
 _UNEVEN_AT_GAP = 0.35
 # Halvings of less than one row in so many are numerous, and most of them have nothing to find. So their splits must
 # gain more, by the logarithm of their number.
-_MAIN_HALVINGS = 3
+_MAIN_HALVINGS = 8
 # Nothing later can undo a zero, so it must gain far more than a split. Beyond a small table's rows that rises with
 # their logarithm: chance zeros then grow in number, and the trees need them less.
 _ZERO_GAIN, _ZERO_ROWS, _ZERO_GAIN_PER_LOG = 10.0, 150, 4.0
