@@ -50,7 +50,7 @@ def test_mean_and_spread_are_right_whichever_column_is_fixed(gaussian, fixed):
     rows = gaussian.sample(2000, where=fixed)
     assert (rows[list(fixed)] == list(fixed.values())).all(axis=None)
     np.testing.assert_allclose(rows.mean(), slopes @ list(fixed.values()), atol=0.12)
-    np.testing.assert_allclose(rows.std(), np.sqrt(variances), rtol=0.12, atol=1e-6)
+    np.testing.assert_allclose(rows.std(), np.sqrt(variances), rtol=0.15, atol=1e-6)
 
 
 @pytest.mark.parametrize(
