@@ -31,14 +31,14 @@ def in_threads(function: Callable[[Item], Value], items: Iterable[Item], worth_i
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def one_core() -> AbstractContextManager[Any]:
-    """Keep scikit-learn to the calling thread. On small samples its own threads mostly wait for each other."""
-    return _openmp().limit(limits=1)
+def one_core(api: str = "openmp") -> AbstractContextManager[Any]:
+    """Keep scikit-learn, or the "blas", to the calling thread. On small samples their threads mostly wait."""
+    return _pools(api).limit(limits=1)
 
 
 @cache
-def _openmp() -> Any:
+def _pools(api: str) -> Any:
     import sklearn  # noqa: F401 (loads the OpenMP library that is to be limited)
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="openmp")
+    return ThreadpoolController().select(user_api=api)

@@ -69,18 +69,6 @@ def _add_report(parser: argparse.ArgumentParser) -> None:
     add("--analysis", metavar="FORMULA", action="append", help="a regression that must hold, such as 'y ~ x + C(site)'")
     add("--sensitive", metavar="COLUMN", action="append", help="a column that an attacker would guess (default: each)")
     add("--known", metavar="COLUMN", action="append", help="a column that an attacker knows (default: all others)")
-    _add_column_or_none(
-        parser,
-        "entity",
-        "the key of whatever owns several rows, such as a patient (default: guessed)",
-        "take the rows as independent",
-    )
-    _add_column_or_none(
-        parser,
-        "order",
-        "the numbers or dates that order an entity's rows (default: guessed)",
-        "take an entity's rows in their order in the file",
-    )
     _add_shared(parser, "judge only the rows that meet this condition")
     add("--scheduler", metavar="ADDRESS", help="the Dask scheduler that works on Parquet folders")
 
@@ -109,6 +97,18 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
 
 def _add_shared(parser: argparse.ArgumentParser, where: str) -> None:
     add = parser.add_argument
+    _add_column_or_none(
+        parser,
+        "entity",
+        "the key of whatever owns several rows, such as a patient (default: guessed)",
+        "take the rows as independent",
+    )
+    _add_column_or_none(
+        parser,
+        "order",
+        "the numbers or dates that order an entity's rows (default: guessed)",
+        "take an entity's rows in their order in the file",
+    )
     add("--where", metavar="CONDITION", action="append", default=[], help=where)
     add("--rule", metavar="EXPRESSION", action="append", help="what every row must keep, such as 'start <= end'")
     add(

@@ -13,7 +13,7 @@ from synthwidget.cli.terminal import progress, say
 from synthwidget.io.files import read_file
 from synthwidget.io.output import check_destination, whole_file
 from synthwidget.io.writers import keeps_types, table_writer
-from synthwidget.tables import prepare
+from synthwidget.synthesis.transformer import prepare_original
 from synthwidget.tables.cells import LARGEST_EXACT, as_dates
 from synthwidget.tables.parser import Parser
 from synthwidget.tables.where import parse_where
@@ -27,11 +27,18 @@ def run(options: Namespace) -> int:
         step(f"Reading {Path(options.original).name}")
         original, kinds = read_file(options.original), dict(options.kind)
         # Mistakes in the options come to light here, before the long fit.
-        prepared = prepare({"original": original}, kinds)
+        prepared = prepare_original(original, kinds, options.seed, options.entity, options.order)
         where = parse_conditions(options.where, prepared.schema.kinds)
         parse_where(where, prepared.schema)
 
-        model = sw.Synthesizer(seed=options.seed, kinds=kinds, rules=options.rule, progress=step).fit(original)
+        model = sw.Synthesizer(
+            seed=options.seed,
+            kinds=kinds,
+            entity=options.entity,
+            order=options.order,
+            rules=options.rule,
+            progress=step,
+        ).fit(original)
         rows = model.sample(options.rows, where=where)
         if keeps_types(output):
             for name, parser in prepared.parsers["original"].items():

@@ -5,7 +5,7 @@ from synthwidget.rules.declared import Declared, Unchecked, declare
 from synthwidget.rules.digits import Digits
 from synthwidget.rules.discovery import discover
 from synthwidget.rules.expression import RuleError
-from synthwidget.rules.history import find_history_rules
+from synthwidget.rules.history import OnePerStep, Rising, find_history_rules
 from synthwidget.rules.mapping import Determined
 from synthwidget.rules.order import Order, bounds, find_orders
 from synthwidget.rules.partition import one_to_one, partition
@@ -19,7 +19,9 @@ __all__ = [
     "Digits",
     "Field",
     "OneOf",
+    "OnePerStep",
     "Order",
+    "Rising",
     "Rule",
     "RuleError",
     "Sample",

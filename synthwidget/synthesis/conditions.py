@@ -10,6 +10,7 @@ from synthwidget.density.data.values import ValueSet
 from synthwidget.density.estimator import IncompatibleConditions, JointModel, Sampler, Step
 from synthwidget.errors import InputError
 from synthwidget.rules import Rule
+from synthwidget.synthesis.histories.model import HistoryModel
 from synthwidget.synthesis.rare import RareLabels
 from synthwidget.tables import Column, Schema
 from synthwidget.tables.where import Condition
@@ -17,7 +18,7 @@ from synthwidget.tables.where import Condition
 
 def conditioned_on(
     conditions: Sequence[Condition],
-    model: JointModel,
+    model: JointModel | HistoryModel,
     training: TrainingSet,
     schema: Schema,
     rare: Mapping[int, RareLabels],

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from synthwidget.personal import is_personal, topic_of
 from synthwidget.stats.units import Units
@@ -36,14 +37,19 @@ class RareLabels:
         return rows[~np.isin(drawn, meeting)]
 
 
+def carried(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Some rows' values, each once for every unit that carries it. `owners` numbers the rows' units."""
+    return values[~pd.DataFrame({"value": values, "owner": owners}).duplicated().to_numpy()]
+
+
 def find_rare(columns: Sequence[Column], values: np.ndarray, units: Units) -> dict[int, RareLabels]:
     """By position. True and false have nothing to be made up as, so a lone one is only never drawn."""
     found = {}
     for j, column in enumerate(columns):
         if not column.ordered and (column.typed is None or not isinstance(column.typed[0], bool | np.bool_)):
             present = ~np.isnan(values[j])
-            carried = np.unique(values[j, present].astype(np.int64) << 32 | units.numbers[present]) >> 32
-            carriers = np.bincount(carried, minlength=len(column.vocabulary))
+            owned = carried(values[j, present], units.numbers[present]).astype(np.int64)
+            carriers = np.bincount(owned, minlength=len(column.vocabulary))
             if len(labels := np.flatnonzero((carriers == 1) | _personal(column, carriers)).astype(np.int32)):
                 found[j] = RareLabels(column, labels)
     return found

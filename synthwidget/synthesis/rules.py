@@ -12,6 +12,7 @@ from synthwidget.errors import InputError, RuleWarning
 from synthwidget.metrics.rules.found import declared_rules, fields_of, found_rules
 from synthwidget.rules import Declared, Determined, Field, Rule, Unchecked, Values
 from synthwidget.rules.rule import listed
+from synthwidget.synthesis.rare import carried
 from synthwidget.tables import Schema, Table
 from synthwidget.tables.codes import listed_values
 from synthwidget.tables.values import MatrixValues
@@ -97,8 +98,11 @@ class OnMatrix(Rule):
         return self.rule.text(fields)
 
 
-def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray]) -> list[Rule]:
-    """Those that the rows must keep, declared ones first. `values` are the real rows, in each form that draws take."""
+def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray], owners: np.ndarray) -> list[Rule]:
+    """Those that the rows must keep, declared ones first. `values` are the real rows, in each form that draws take.
+
+    `owners` numbers the rows' units. A value that repeats only within one entity makes no list of values.
+    """
     schema, width = original.schema, len(original.schema.columns)
     rules: list[Rule] = []
     for rule in declared_rules(declared, original):
@@ -114,20 +118,23 @@ def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray]) -> li
     found = [rule for rule in found_rules(original, ()) if rule.scope != "history" and max(rule.columns) < width]
     rules += found
     free = set(schema.ordered) - {rule.derives for rule in rules}
-    return [*rules, *_known_keys(found, values), *_lists(sorted(free), values[0])]
+    return [*rules, *_known_keys(found, values, owners), *_lists(sorted(free), values[0], owners)]
 
 
-def _lists(columns: Sequence[int], values: np.ndarray) -> Iterator[Listed]:
-    """A code that one row carries is left off the list."""
-    for j in (j for j in columns if listed_values(values[j]) is not None):
-        codes, counts = np.unique(values[j, ~np.isnan(values[j])], return_counts=True)
-        yield Listed(j, codes[counts > 1])
+def _lists(columns: Sequence[int], values: np.ndarray, owners: np.ndarray) -> Iterator[Listed]:
+    """A code that one unit carries is left off the list."""
+    for j in columns:
+        if listed_values(owned := carried(values[j], owners)) is not None:
+            codes, counts = np.unique(owned[~np.isnan(owned)], return_counts=True)
+            yield Listed(j, codes[counts > 1])
 
 
-def _known_keys(rules: Sequence[Rule], values: Sequence[np.ndarray]) -> Iterator[KnownKey]:
+def _known_keys(rules: Sequence[Rule], values: Sequence[np.ndarray], owners: np.ndarray) -> Iterator[KnownKey]:
     closed = (rule for rule in rules if isinstance(rule, Determined) and not rule.part and rule.checked >= _CLOSED)
     for rule in {rule.determinants: rule for rule in closed}.values():
-        yield KnownKey(rule, pd.Index(np.concatenate([rule.key(each) for each in values])).unique())
+        keys = rule.key(values[0])
+        if pd.Index(carried(np.asarray(keys), owners)).duplicated(keep=False).mean() >= _CLOSED:
+            yield KnownKey(rule, pd.Index(np.concatenate([rule.key(each) for each in values])).unique())
 
 
 def draw_keeping(

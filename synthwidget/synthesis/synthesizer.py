@@ -15,12 +15,15 @@ from synthwidget.density.defaults import synthesis_model
 from synthwidget.density.estimator import JointModel, Sampler
 from synthwidget.errors import DisclosureWarning, InputError
 from synthwidget.metrics.disclosure.risk.disclosure import Disclosure
-from synthwidget.synthesis.conditions import conditioned_on, with_named_labels
+from synthwidget.synthesis.conditions import conditioned_on
+from synthwidget.synthesis.drawing import Drawing
+from synthwidget.synthesis.histories.model import HistoryModel
+from synthwidget.synthesis.history_tuning import tune_histories
 from synthwidget.synthesis.made_up import Issuer
 from synthwidget.synthesis.progress import column_progress
-from synthwidget.synthesis.rules import draw_keeping
 from synthwidget.synthesis.transformer import TableTransformer
 from synthwidget.synthesis.tuning import Trial, tune
+from synthwidget.tables.table import SAMPLE_ROWS
 from synthwidget.tables.where import Condition, Where, parse_where, unknown_labels
 
 # Each takes about as much memory as the model itself.
@@ -30,9 +33,11 @@ _CACHED_CONDITIONS = 4
 @dataclass(eq=False)
 class _Fitted:
     transformer: TableTransformer
-    model: JointModel
+    model: JointModel | HistoryModel
     trial: Trial
     issuer: Issuer
+    # With histories, the model of single rows, once something has asked for it.
+    of_rows: JointModel | None = None
     conditioned: dict[frozenset[Condition], Sampler] = field(default_factory=dict)
 
 
@@ -47,6 +52,9 @@ class Synthesizer:
         The same table, seed and sequence of calls give the same rows.
     kinds : dict, optional
         Column to "numeric", "categorical", "datetime" or "identifier", where the guess is wrong.
+    entity, order : column or False, optional
+        The key of whatever owns several rows, and the column that orders them. Both are guessed, as by `compare`.
+        With an entity, the model draws new entities and then their histories. `entity=False` turns that off.
     rules : list, optional
         Expressions or functions that every row must keep, as for `compare`. Those found in the original are kept too.
     progress : bool or callable
@@ -63,11 +71,14 @@ class Synthesizer:
         *,
         seed: int = 0,
         kinds: Mapping[Any, str] | None = None,
+        entity: Any = None,
+        order: Any = None,
         rules: Any = None,
         progress: bool | Callable[[str], object] = True,
     ) -> None:
         self.seed = seed
         self._asked_kinds = kinds
+        self._asked_entity, self._asked_order = entity, order
         self._rules = rules
         self._progress = progress
         self._state: _Fitted | None = None
@@ -78,14 +89,25 @@ class Synthesizer:
         return dict(self._fitted.transformer.schema.kinds)
 
     @property
+    def entity(self) -> Hashable | None:
+        """The key of whatever owns several rows, or None if the rows are independent."""
+        return self._fitted.transformer.schema.entity
+
+    @property
+    def order(self) -> Hashable | None:
+        """The column that orders an entity's rows, or None if their order in the table does."""
+        return self._fitted.transformer.schema.order
+
+    @property
     def notes(self) -> list[str]:
         """What was converted, replaced or left empty, and a warning if copying or disclosure could not be avoided."""
         schema = self._fitted.transformer.schema
+        whose = "one row's" if schema.entity is None else "one entity's"
         return [
             *self._fitted.trial.notes,
             *schema.notes,
             *(
-                f"{each.column.name!r} gets made-up labels for {len(each.labels):,} that are personal or one row's own."
+                f"{each.column.name!r} gets made-up labels for {len(each.labels):,} that are personal or {whose} own."
                 for each in self._fitted.transformer.rare.values()
                 if len(each.labels) > 1
             ),
@@ -103,25 +125,37 @@ class Synthesizer:
         return self._fitted.trial.disclosure
 
     def fit(self, original: Any) -> Self:
-        """Learn from a pandas, Polars, Arrow or Dask frame, or a file: at most 100,000 random rows of it."""
-        transformer = TableTransformer.of(original, self._asked_kinds, self.seed, self._rules)
+        """Learn from a pandas, Polars, Arrow or Dask frame, or a file: at most 100,000 random rows of it.
+
+        With an entity, it learns from whole histories, up to 160,000 rows of them.
+        """
+        transformer = TableTransformer.of(
+            original, self._asked_kinds, self.seed, self._rules, self._asked_entity, self._asked_order
+        )
         fitting, drawing = np.random.default_rng([self.seed, 21]).spawn(2)
+        progress = partial(column_progress, progress=self._progress)
 
         def fit(model: JointModel, training: TrainingSet, what: str) -> JointModel:
-            with column_progress(what, training.columns, self._progress) as step:
+            with progress(what, training.columns) as step:
                 return model.fit(training, fitting, step)
 
-        trial = tune(synthesis_model(), fit, transformer, self.seed, fitting)
+        model: JointModel | HistoryModel
+        if structure := transformer.structure:
+            model, trial = tune_histories(synthesis_model(), fit, progress, transformer, structure, self.seed, fitting)
+        else:
+            model = (trial := tune(synthesis_model(), fit, transformer, self.seed, fitting)).model
         if trial.warning:
             warnings.warn(trial.warning, DisclosureWarning, stacklevel=2)
-        self._state = _Fitted(transformer, trial.model, trial, Issuer(drawing))
+        self._state = _Fitted(transformer, model, trial, Issuer(drawing))
         return self
 
-    def sample(self, n: int, *, where: Where | None = None) -> pd.DataFrame:
+    def sample(self, n: int | None = None, *, entities: int | None = None, where: Where | None = None) -> pd.DataFrame:
         """Draw `n` new rows, with the original's columns and dtypes. Each call gives other rows.
 
         Parameters
         ----------
+        entities : int, optional
+            In place of `n`: so many new entities, each with its whole history. With `n`, the last may be cut short.
         where : dict, optional
             Column to a value, a list, an inclusive `(low, high)` tuple or None for missing. Every row meets
             all entries, and the other columns are drawn given them.
@@ -131,25 +165,35 @@ class Synthesizer:
         InputError
             If no row can meet the conditions and keep the rules.
         """
-        if isinstance(n, bool) or not isinstance(n, numbers.Integral) or n < 0:
-            raise InputError(f"The number of rows must be a whole number from 0 up, not {n!r}.")
+        if n is not None and entities is not None:
+            raise InputError("Give a number of rows or entities=, not both.")
+        count, noun = (n, "rows") if entities is None else (entities, "entities")
+        if isinstance(count, bool) or not isinstance(count, numbers.Integral) or count < 0:
+            raise InputError(f"The number of {noun} must be a whole number from 0 up, not {count!r}.")
         fitted = self._fitted
+        if entities is not None and self.entity is None:
+            raise InputError(
+                "The original has no entity. Give a number of rows, or name the key with Synthesizer(entity=)."
+            )
         where = {} if where is None else where
         conditions = parse_where(where, fitted.transformer.schema)
         sampler = self._conditioned(conditions, where) if conditions else fitted.model
         transformer, random = fitted.transformer, fitted.issuer.stream()
         with column_progress("Drawing", transformer.training.columns, self._progress) as step:
-
-            def draw(rows: int) -> np.ndarray:
-                values = sampler.sample(rows, random, step)
-                return with_named_labels(values, conditions, transformer.rare, transformer.rules, random)
-
-            values = (
-                draw_keeping(draw, int(n), transformer.rules, transformer.schema, bool(conditions))
-                if n
-                else transformer.training.values[:, :0]
+            drawing = Drawing(transformer, conditions, random, step)
+            if not count:
+                values = np.empty((transformer.training.columns + 1, 0))
+            elif isinstance(fitted.model, HistoryModel):
+                values = drawing.histories(fitted.model, sampler, int(count), whole=entities is not None)
+            else:
+                values = drawing.rows(sampler, int(count))
+        table = transformer.inverse_transform(values, partial(fitted.issuer.values, random=random))
+        if entities is None and (structure := transformer.structure) and structure.keyless:
+            owners = values[-1].astype(int)
+            table[self.entity] = table[self.entity].mask(
+                random.random(owners.max(initial=0) + 1)[owners] < structure.keyless
             )
-        return transformer.inverse_transform(values, partial(fitted.issuer.values, random=random))
+        return table
 
     def score_samples(self, table: Any) -> np.ndarray:
         """The natural log of each row's joint probability, identifiers aside.
@@ -159,14 +203,15 @@ class Synthesizer:
         fitted = self._fitted
         values = fitted.transformer.transform(table).values
         shared = ((values[j] == each.merged) * np.log(len(each.labels)) for j, each in fitted.transformer.rare.items())
-        return fitted.model.score_samples(values) - sum(shared)
+        return self._row_model().score_samples(values) - sum(shared)
 
     def impute(self, table: Any) -> pd.DataFrame:
         """A copy of the table with each missing cell drawn given the rest of its row, identifiers aside."""
         fitted = self._fitted
         given, random = fitted.transformer.transform(table), fitted.issuer.stream()
+        model = self._row_model()
         with column_progress("Imputing", len(given.values), self._progress) as step:
-            values = fitted.model.impute(given.values, random, step)
+            values = model.impute(given.values, random, step)
         return fitted.transformer.fill(given, values, partial(fitted.issuer.values, random=random))
 
     def __repr__(self) -> str:
@@ -180,6 +225,17 @@ class Synthesizer:
         if self._state is None:
             raise InputError("This Synthesizer is not fitted yet. Call .fit(original) first.")
         return self._state
+
+    def _row_model(self) -> JointModel:
+        """Scores and imputation go row by row, so with histories they need a model of their own."""
+        fitted = self._fitted
+        if isinstance(fitted.model, JointModel):
+            return fitted.model
+        if fitted.of_rows is None:
+            training = fitted.transformer.training.take(slice(SAMPLE_ROWS))
+            with column_progress("Fitting to single rows", training.columns, self._progress) as step:
+                fitted.of_rows = synthesis_model().fit(training, np.random.default_rng([self.seed, 23]), step)
+        return fitted.of_rows
 
     def _conditioned(self, conditions: tuple[Condition, ...], where: Where) -> Sampler:
         fitted = self._fitted

@@ -1,6 +1,7 @@
 """The original's columns as the user holds them: from tables to the model's matrix, and back."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import partial
@@ -12,9 +13,12 @@ import pandas as pd
 from synthwidget.density.data.grid import Grid, grid_of, restricted
 from synthwidget.density.data.training import TrainingSet, as_matrix
 from synthwidget.errors import InputError
+from synthwidget.io.indexes import with_named_levels
 from synthwidget.io.sources import is_lazy, match_columns, open_table
 from synthwidget.rules import Digits, Rule
 from synthwidget.synthesis.features import Features
+from synthwidget.synthesis.histories.lists import shared_lists
+from synthwidget.synthesis.histories.panel import Structure, panel_of
 from synthwidget.synthesis.made_up import Issuer, Stock, fingerprints
 from synthwidget.synthesis.rare import RareLabels, find_rare, merge_rare
 from synthwidget.synthesis.restoring import (
@@ -27,15 +31,17 @@ from synthwidget.synthesis.restoring import (
 )
 from synthwidget.synthesis.rules import rules_of
 from synthwidget.tables import Chunk, Schema, Table, prepare
+from synthwidget.tables.inference import check_kinds
 from synthwidget.tables.parser import Parser
+from synthwidget.tables.parts import DaskParts
 from synthwidget.tables.preparation import Prepared
-from synthwidget.tables.table import SAMPLE_ROWS
 
 # So many made-up values of one column.
 MakeUp = Callable[[Stock, int], np.ndarray]
 
 # Identifiers are keys, and so must not repeat, if this share of their real values differ.
 _KEYS = 0.9
+_LIST = "{!r} keeps its real values, since many entities share each. Make it an identifier with kinds= to replace them."
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,21 +62,22 @@ class TableTransformer:
     training: TrainingSet
     stocks: Mapping[Hashable, Stock]
     incomplete_identifiers: tuple[Hashable, ...]
+    structure: Structure | None
 
     @classmethod
-    def of(cls, original: Any, kinds: Any, seed: int, declared: Any = None) -> "TableTransformer":
+    def of(
+        cls, original: Any, kinds: Any, seed: int, declared: Any = None, entity: Any = False, order: Any = None
+    ) -> "TableTransformer":
         frame = open_table(original, "original")
-        if is_lazy(frame):
-            frame = frame.sample(frac=min(1, SAMPLE_ROWS / max(len(frame), 1)), random_state=seed).compute()
-        prepared = prepare({"original": frame}, kinds, seed)
+        prepared = prepare_original(frame, kinds, seed, entity, order)
         schema, table = prepared.schema, prepared.tables["original"]
-        chunk = table.sample()
-        frame, real = frame.iloc[chunk.positions].reset_index(drop=True).copy(), as_matrix(chunk)
+        chunk, panel = (table.sample(), None) if schema.entity is None else panel_of(table, np.random.default_rng(seed))
+        frame, real = _rows_at(frame, chunk.positions, prepared), as_matrix(chunk)
         examples = dict(frame.items())
         zones = [time_zone(examples[name]) for name in schema.names]
         rare = find_rare(schema.columns, real, chunk.units)
         values = merge_rare(real, rare)
-        rules = rules_of(declared, table, (real, values))
+        rules = rules_of(declared, table, (real, values), chunk.units.numbers)
         features = Features.of(schema, rules, zones)
         gaps = {
             name: np.where(texts.is_null(), np.nan, 0.0)
@@ -83,27 +90,42 @@ class TableTransformer:
             rules=(*(rule for rule in rules if rule.scope == "row"), *features.rules(values)),
             cycles=features.cycles,
         )
-        parsers, stocks = prepared.parsers["original"], _stocks(table, rare)
-        return cls(frame, schema, parsers, real, rare, features, tuple(rules), training, stocks, tuple(gaps))
+        structure = None
+        if panel:
+            training = panel.by_entity(training)
+            structure = Structure.of(table, chunk, panel, training, rare)
+        parsers, stocks = prepared.parsers["original"], _stocks(table, rare, structure.own if structure else ())
+        return cls(frame, schema, parsers, real, rare, features, tuple(rules), training, stocks, tuple(gaps), structure)
 
     def inverse_transform(self, values: np.ndarray, make_up: MakeUp | None = None) -> pd.DataFrame:
-        """A table like the original. With no `make_up`, its made-up values are unique only within it."""
+        """A table like the original. With no `make_up`, its made-up values are unique only within it.
+
+        With a `structure`, the last line of `values` numbers each row's entity.
+        """
         make_up = make_up or partial(Issuer(random := np.random.default_rng(0)).values, random=random)
         rows, columns, first_indicator = values.shape[1], [], len(self.schema.columns) + len(self.features)
+        entities = None if self.structure is None else values[-1]
         for name, example in self.frame.items():
             if name in self.schema.identifiers:
-                cells = restore_made_up(make_up(self.stocks[name], rows), example)
+                cells = self._made_up(name, np.ones(rows, dtype=bool), entities, make_up)
                 if name in self.incomplete_identifiers:
                     cells = cells.mask(np.isnan(values[first_indicator + self.incomplete_identifiers.index(name)]))
             elif name in self.schema.left_out:
                 cells = example[:0].reindex(range(rows))
             else:
                 j = self.schema.position(name)
-                cells = self._cells(j, values[j], make_up)
+                cells = self._cells(j, values[j], make_up, entities)
             columns.append(cells)
         return pd.concat(columns, axis=1).set_axis(self.frame.columns, axis=1)
 
-    def _cells(self, j: int, values: np.ndarray, make_up: MakeUp) -> pd.Series:
+    def _made_up(self, name: Hashable, rows: np.ndarray, entities: np.ndarray | None, make_up: MakeUp) -> pd.Series:
+        """A value for each row under a mask, or one for each entity where the real entities have one."""
+        if entities is None or self.structure is None or name not in self.structure.own:
+            entities = np.arange(len(rows))
+        owners, which = np.unique(entities[rows], return_inverse=True)
+        return restore_made_up(make_up(self.stocks[name], len(owners))[which], self.frame[name])
+
+    def _cells(self, j: int, values: np.ndarray, make_up: MakeUp, entities: np.ndarray | None = None) -> pd.Series:
         column = self.schema.columns[j]
         example = self.frame[column.name]
         if column.ordered:
@@ -113,7 +135,7 @@ class TableTransformer:
         merged = values == self.rare[j].merged
         # Any real label holds their places, so that whole numbers stay whole.
         cells = restore_labels(np.where(merged, self.rare[j].labels[0], values), self.real[j], example)
-        fresh = restore_made_up(make_up(self.stocks[column.name], int(merged.sum())), example)
+        fresh = self._made_up(column.name, merged, entities, make_up)
         cells = filled_in(cells, np.flatnonzero(merged), fresh) if merged.any() else cells
         return without_categories(cells, example[np.isin(self.real[j], self.rare[j].labels)])
 
@@ -174,6 +196,34 @@ class Transformed:
     values: np.ndarray
 
 
+def prepare_original(frame: Any, kinds: Any, seed: int, entity: Any, order: Any) -> Prepared:
+    """As `compare` would, except that the keys of lists which many entities share are labels."""
+    prepared = prepare({"original": frame}, kinds, seed, entity, order)
+    if prepared.schema.entity is None:
+        return prepared
+    asked = check_kinds({} if kinds is None else kinds, list(frame.columns))
+    if not (lists := [name for name in shared_lists(prepared.tables["original"]) if name not in asked]):
+        return prepared
+    prepared = prepare({"original": frame}, asked | dict.fromkeys(lists, "categorical"), seed, entity, order)
+    notes = (_LIST.format(name) for name in lists)
+    return replace(prepared, schema=replace(prepared.schema, notes=(*prepared.schema.notes, *notes)))
+
+
+def _rows_at(frame: Any, positions: np.ndarray, prepared: Prepared) -> pd.DataFrame:
+    """Some rows of the original. A key or an order that is in its index becomes a column."""
+    if is_lazy(frame):
+        ranked, ends = np.sort(positions), np.cumsum(prepared.lengths["original"])
+        wanted = zip(np.split(ranked, np.searchsorted(ranked, ends[:-1])), [0, *ends[:-1]], strict=True)
+        parts = [part.take(rows - start) for part, (rows, start) in zip(frame.to_delayed(), wanted, strict=True)]
+        frame, positions = (
+            pd.concat(DaskParts(parts).reduce(lambda part: [part], operator.add)),
+            np.searchsorted(ranked, positions),
+        )
+    rows = with_named_levels(frame.iloc[positions])
+    names = [name for name in rows.columns if name in frame.columns or name in prepared.schema.kinds]
+    return rows[names].reset_index(drop=True).copy()
+
+
 def _grids(
     schema: Schema, values: np.ndarray, zones: Sequence[tzinfo | None], rules: Sequence[Rule]
 ) -> list[Grid | None]:
@@ -184,7 +234,7 @@ def _grids(
     return grids
 
 
-def _stocks(table: Table, rare: Mapping[int, RareLabels]) -> dict[Hashable, Stock]:
+def _stocks(table: Table, rare: Mapping[int, RareLabels], owned: Collection[Hashable]) -> dict[Hashable, Stock]:
     """What to make up values from. None may be a real identifier of any column, in any row of the whole table."""
     schema, parts = table.schema, table.reduce(lambda part: [part.identifiers])
     cells = {
@@ -193,10 +243,9 @@ def _stocks(table: Table, rare: Mapping[int, RareLabels]) -> dict[Hashable, Stoc
     }
     texts = {name: each.drop_duplicates() for name, each in cells.items()}
     real = np.concatenate([np.empty(0, np.uint64), *map(fingerprints, texts.values())])
+    owners = {name: min(len(each), table.keyed.units) if name in owned else len(each) for name, each in cells.items()}
     stocks = {
-        name: Stock(
-            name, own, real, name in schema.personal, name == schema.entity or len(own) >= _KEYS * len(cells[name])
-        )
+        name: Stock(name, own, real, name in schema.personal, name == schema.entity or len(own) >= _KEYS * owners[name])
         for name, own in texts.items()
     }
     for each in rare.values():

@@ -23,7 +23,7 @@ from synthwidget.tables.schema import FEWEST_ROWS
 _TRIAL_ROWS = (400, 10_000)
 _TRIAL_CELLS = 400_000
 # One row in so many is set aside. More would narrow the attack's interval little, and make the twin less alike.
-_ASIDE_ONE_IN = 3
+ASIDE_ONE_IN = 3
 # The twin has no more cells than this, which bounds the time. Risk falls as rows are added.
 _TWIN_CELLS = 400_000
 _FEWEST_TWIN_ROWS = 2 * CLOSER_LOOK
@@ -114,9 +114,9 @@ def _disclosure(
 ) -> Disclosure:
     training = transformer.training
     most = max(_TWIN_CELLS // training.columns, _FEWEST_TWIN_ROWS)
-    aside = max(min(training.rows // _ASIDE_ONE_IN, CLOSER_LOOK), training.rows - most)
+    aside = max(min(training.rows // ASIDE_ONE_IN, CLOSER_LOOK), training.rows - most)
     if aside < FEWEST_ROWS:
-        return Disclosure(reason=f"It takes {FEWEST_ROWS * _ASIDE_ONE_IN} rows to set enough aside to measure it.")
+        return Disclosure(reason=f"It takes {FEWEST_ROWS * ASIDE_ONE_IN} rows to set enough aside to measure it.")
     twin = fit(model.clone(), training.without(aside), "Measuring risk")
     drawn = transformer.inverse_transform(twin.sample(training.rows - aside, random))
     tables = transformer.prepare_with(drawn, aside).tables

@@ -273,6 +273,12 @@ def test_generate_writes_the_format_of_the_extension(run, name):
         assert openpyxl.load_workbook(name).active["D2"].data_type == "s"
 
 
+def test_generate_draws_the_histories_of_the_entity_that_it_is_given(run):
+    pd.DataFrame({"a": np.arange(12).repeat(3), "b": [3, 2, 1] * 12}).to_csv("real.csv", index=False)
+    assert run("generate real.csv -n 14 -o out.csv --entity a --order b")[0] == 0
+    assert pd.read_csv("out.csv").groupby("a", sort=False)["b"].agg(list).tolist() == [[1, 2, 3]] * 4 + [[1, 2]]
+
+
 def test_generate_repeats_itself_for_a_seed(run):
     contents = []
     for seed in (1, 1, 2):

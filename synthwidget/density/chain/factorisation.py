@@ -9,7 +9,7 @@ from synthwidget.density.chain.conditional import Conditional
 from synthwidget.density.chain.constraints import Constraints
 from synthwidget.density.chain.fitting import fit_conditional
 from synthwidget.density.chain.settings import Settings
-from synthwidget.density.data.cycles import seasonal
+from synthwidget.density.data.cycles import seasonal_rates, thinned
 from synthwidget.density.data.training import TrainingSet, encode
 from synthwidget.density.data.values import ValueSet
 from synthwidget.density.estimator import Step
@@ -71,8 +71,8 @@ def fill_column(
             return np.full(len(rows), np.nan if allowed.missing else allowed.low[0])
         return conditional.sample(values[:, rows], codes[:, rows], allowed, random)
 
-    thinned = seasonal(propose, values.shape[1], cycles, _like(constraints)[target], random) if cycles else propose
-    constraints.draw(values, thinned, random)
+    rates = seasonal_rates(propose, values.shape[1], cycles, _like(constraints)[target], random) if cycles else []
+    constraints.draw(values, thinned(propose, rates, random), random)
     # A rule may have moved a column that has a condition.
     for j in {target, *constraints.asked}:
         codes[j] = training.marginals[j].binner(values[j])

@@ -29,15 +29,19 @@ class Cycle:
     part: Callable[[np.ndarray], np.ndarray]
 
 
-def seasonal(
+# For some cycles, the share of the draws to keep at each of their values.
+Rates = Sequence[tuple[Cycle, np.ndarray]]
+
+
+def seasonal_rates(
     propose: Propose, rows: int, cycles: Sequence[Cycle], real: np.ndarray, random: np.random.Generator
-) -> Propose:
-    """Draws that are thinned by rejection sampling, until each cycle has the shares that it has among `real` dates.
+) -> Rates:
+    """How to thin some draws so that each cycle has the shares that it has among `real` dates.
 
     The model's own shares come from a pilot draw. So a date that takes its hour from an earlier one is left alone.
     """
-    if not rows:
-        return propose
+    if not rows or not cycles:
+        return []
     pilot, rates = propose(random.integers(rows, size=_PILOT_ROWS)), []
     for cycle in cycles:
         wanted, drawn = (_counts(cycle, dates) for dates in (real, pilot))
@@ -45,8 +49,13 @@ def seasonal(
             ratio = wanted / np.maximum(drawn, 1)
             # A value that the pilot hardly met has a noisy ratio, and must not set the scale.
             rates.append((cycle, ratio / np.quantile(np.repeat(ratio, drawn * (wanted > 0)), 0.99)))
+    return rates
 
-    def thinned(chosen: np.ndarray) -> np.ndarray:
+
+def thinned(propose: Propose, rates: Rates, random: np.random.Generator) -> Propose:
+    """Draws that are thinned by rejection sampling."""
+
+    def thin(chosen: np.ndarray) -> np.ndarray:
         dates = propose(chosen)
         # A date that was drawn as present stays so, or rejections would make gaps commoner.
         left = np.flatnonzero(~np.isnan(dates))
@@ -58,7 +67,7 @@ def seasonal(
             dates[left] = np.where(np.isnan(tried), dates[left], tried)
         return dates
 
-    return thinned if rates else propose
+    return thin if rates else propose
 
 
 def _counts(cycle: Cycle, dates: np.ndarray) -> np.ndarray:

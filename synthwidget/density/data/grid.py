@@ -71,9 +71,9 @@ def grid_of(column: Column, values: np.ndarray, zone: tzinfo | None = None) -> G
     if column.unit:
         # Whole minutes are no round number of hours, but they are one of seconds. Six decimals keep microseconds and
         # drop the error of the conversion.
-        grid = _number_grid(np.round(values * SECONDS[column.unit], 6))
+        grid = grid_of_numbers(np.round(values * SECONDS[column.unit], 6))
         return replace(grid, scale=grid.scale * SECONDS[column.unit])
-    return _number_grid(values) if column.ordered else None
+    return grid_of_numbers(values) if column.ordered else None
 
 
 def restricted(grid: Grid, values: np.ndarray, valid: Callable[[np.ndarray], np.ndarray]) -> Grid:
@@ -85,7 +85,7 @@ def restricted(grid: Grid, values: np.ndarray, valid: Callable[[np.ndarray], np.
     return Calendar(step=grid.step / grid.scale, points=points[valid(points)])
 
 
-def _number_grid(values: np.ndarray) -> Grid:
+def grid_of_numbers(values: np.ndarray) -> Grid:
     """The coarsest even grid that holds all of these values."""
     distinct = np.unique(values[~np.isnan(values)])
     if not len(distinct):
@@ -105,8 +105,8 @@ def _number_grid(values: np.ndarray) -> Grid:
 
 
 def _date_grid(seconds: np.ndarray, zone: tzinfo | None) -> Grid:
-    """As `_number_grid`, but midnights in `zone`, weekdays, and first or last days of a period stay so."""
-    distinct, even = np.unique(seconds[~np.isnan(seconds)]), _number_grid(seconds)
+    """As `grid_of_numbers`, but midnights in `zone`, weekdays, and first or last days of a period stay so."""
+    distinct, even = np.unique(seconds[~np.isnan(seconds)]), grid_of_numbers(seconds)
     if not len(distinct):
         return even
     local = pd.DatetimeIndex(as_dates(distinct)).tz_localize("UTC").tz_convert(zone).tz_localize(None)

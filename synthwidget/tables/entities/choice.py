@@ -48,7 +48,7 @@ def choose(scan: Scan, key: Any, order: Any, barred: Collection[Hashable]) -> Ch
         _check_order(scan, key, order)
     order = guess_order(scan, key) if order is None else order if ordered else None
     taken = (
-        f"{key!r} is taken as the entity, whose rows are judged as one history, "
+        f"{key!r} is taken as the entity, whose rows make one history, "
         f"{'in their order in the table' if order is None else f'in the order of {order!r}'}."
     )
     advice = " Set entity= or order= to correct that, or entity=False if the rows are independent." * guessed

@@ -20,7 +20,7 @@ from synthwidget.tables.table import Table
 from synthwidget.threads import in_threads
 
 # A column is static if no more than this share of the original's histories change it, as slips in real data do.
-_STATIC_SLIPS = 0.02
+STATIC_SLIPS = 0.02
 # Time grows with the square of the columns, so a wide table gets only its most telling summaries.
 _MOST_COLUMNS = 200
 # Histories have several times the rows' columns, so their models and searches get fewer of them.
@@ -136,7 +136,7 @@ def _features(schema: Schema, samples: Mapping[str, EntitySample], j: int) -> li
     several = courses["original"].counts > 1
     if column.name == schema.order:
         wanted = summaries.OF_ORDER
-    elif several.any() and courses["original"].varies()[several].mean() <= _STATIC_SLIPS:
+    elif several.any() and courses["original"].varies()[several].mean() <= STATIC_SLIPS:
         wanted = summaries.OF_STATIC
     features = []
     for summary in wanted:
