@@ -5,8 +5,8 @@ distribution is tilted exponentially against the states that have come up too of
 """
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.density.data.binning import CODES
 
 # The fall in log probability for each surplus row. More holds counts tighter, and bends single rows further.

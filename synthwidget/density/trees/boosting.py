@@ -9,8 +9,8 @@ the trees learn only what many rows show: that is what keeps a model from rememb
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.density.data.binning import CODES
 from synthwidget.density.trees.linear import simple_logistic
 from synthwidget.density.trees.nodes import LEFT, MASK, PREDICTOR, START, STOP, mask_of, split_node

@@ -6,8 +6,8 @@ The target is a state, of which there may be thousands, so each node merges them
 # ruff: noqa: NPY002 (compiled code has a generator of its own for each thread)
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.density.data.binning import CODES
 from synthwidget.density.trees.nodes import LEFT, PREDICTOR, START, STOP, mask_of, order_codes, split_node
 

@@ -8,8 +8,8 @@ A predictor is a code below 64, so that any split, of numbers or of labels, is o
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.density.data.binning import CODES, UNKNOWN
 
 # The columns of a table of nodes. LEFT is 0 in a leaf, the right child follows the left one, and a node's

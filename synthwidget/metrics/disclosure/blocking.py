@@ -1,10 +1,11 @@
 """The search for the row that shares the rarest values with each query, by inverted lists, compiled with numba."""
 
-import numba
 import numpy as np
 
+from synthwidget.compiled import njit
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+
+@njit(cache=True, nogil=True, error_model="numpy")
 def best_candidates(
     queries: np.ndarray,
     bits: np.ndarray,

@@ -1,8 +1,9 @@
 """The exact nearest-neighbour search, compiled with numba. Distance is the sum over columns of min(|a - b|, 1)."""
 
-import numba
 import numpy as np
 from scipy.spatial import cKDTree
+
+from synthwidget.compiled import njit
 
 # Rows a block: a few vector registers' worth, and few enough for tight bounds.
 _BLOCK = 64
@@ -31,7 +32,7 @@ class Index:
         return distances, self.order[nearest]
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz"}, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"}, error_model="numpy")
 def _search(
     queries: np.ndarray,
     skip: np.ndarray,

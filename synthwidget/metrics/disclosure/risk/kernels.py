@@ -1,13 +1,14 @@
 """The searches of the attribute and singling-out attacks, compiled with numba."""
 
-import numba
 import numpy as np
+
+from synthwidget.compiled import njit
 
 # Rows checked at once: enough for vector registers, and few enough that one condition often rules out all.
 _STEP = 256
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz"}, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"}, error_model="numpy")
 def nearest_without(
     queries: np.ndarray,
     bonuses: np.ndarray,
@@ -70,7 +71,7 @@ def nearest_without(
                         slack[other] = max(slack[other], worst - (bounds[other] - gaps[column, other]))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def fits_another(
     columns: np.ndarray,
     lengths: np.ndarray,
