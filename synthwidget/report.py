@@ -146,7 +146,8 @@ def compare(
         Real rows that the generator never saw. Disclosure is measured against them. They also sharpen the copy test
         and test the utility models.
     kinds : dict, optional
-        Corrects a guess: column -> "numeric", "categorical", "datetime" or "identifier".
+        Corrects a guess: column -> "numeric", "categorical", "datetime" or "identifier". "day-first" and
+        "month-first" are dates, and settle ones such as 03/04/2021.
     target : column or list of columns, optional
         Outcomes that matter: each is in the utility table, and has its effects and associations checked more closely.
     analysis : formula, function or list of those, optional

@@ -117,7 +117,7 @@ def _add_shared(parser: argparse.ArgumentParser, where: str) -> None:
         type=_kind,
         action="append",
         default=[],
-        help="take a column as numeric, categorical, datetime or identifier",
+        help="take a column as numeric, categorical, identifier, datetime, or day-first or month-first dates",
     )
     add(
         "--seed",

@@ -5,10 +5,12 @@ import datetime
 import json
 import math
 import re
+import reprlib
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from synthwidget.errors import InputError, suggestion
+from synthwidget.io.limits import MAX_NESTING
 
 _OPERATOR = r"\s*(>=|<=|!=|==?|>|<)\s*(.*)"
 _FORMS = "Write COLUMN=VALUE, COLUMN=A,B, COLUMN=LOW..HIGH, COLUMN>=LOW, or COLUMN= for missing values."
@@ -31,6 +33,8 @@ def _parse(text: str, kinds: Mapping[Hashable, str]) -> dict[Hashable, Any]:
     if text.lstrip().startswith("{"):
         try:
             return dict(json.loads(text))
+        except RecursionError:
+            raise InputError(f"--where is nested more than {MAX_NESTING} deep. Flatten it.") from None
         except ValueError as error:
             raise InputError(f"--where {text!r} is not valid JSON: {error}.") from None
     if found := re.fullmatch(rf"\s*(.+?){_OPERATOR}", text, re.DOTALL):
@@ -76,7 +80,9 @@ def _value(column: Hashable, kind: str, text: str) -> Any:
     except (ValueError, OverflowError):
         pass
     wanted = "a date such as 2021-03-31" if kind == "datetime" else "a number"
-    raise InputError(f"--where: {column!r} needs {wanted}, not {text!r}. Give each condition its own --where.")
+    raise InputError(
+        f"--where: {column!r} needs {wanted}, not {reprlib.repr(text)}. Give each condition its own --where."
+    )
 
 
 def _just_past(end: Any, direction: int) -> Any:

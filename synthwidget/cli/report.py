@@ -42,9 +42,10 @@ def run(options: Namespace) -> int:
                 temporary.write_text(results + "\n", encoding="utf-8")
         summary = results if options.json == "-" else str(subject)
         shortfalls = (_shortfalls(subject, options) if options.require else []) + _unrun(subject, options)
+        failures = _failures(subject)
     say(summary)
-    for shortfall in shortfalls:
-        complain(shortfall)
+    for line in (*failures, *shortfalls):
+        complain(line)
     return NOT_MET if shortfalls and options.require else 0
 
 
@@ -118,6 +119,18 @@ def _shortfalls(subject: "sw.Report | sw.Ranking", options: Namespace) -> list[s
         or verdict.copying != "none found"
         or verdict.disclosure not in harmless
     ]
+
+
+def _failures(subject: "sw.Report | sw.Ranking") -> list[str]:
+    """The errors that cost a result. They may quote a value, so the report names only their type."""
+    reports = [each for report in _reports(subject).values() for each in (report, report.histories) if each]
+    lines = (
+        f"{metric.name} failed with {type(error).__name__}: {error}"
+        for report in reports
+        for metric in report.metrics
+        if (error := report.result(metric.result).failure)
+    )
+    return list(dict.fromkeys(lines))
 
 
 def _unrun(subject: "sw.Report | sw.Ranking", options: Namespace) -> list[str]:

@@ -6,7 +6,7 @@ from importlib import metadata
 from typing import Any
 
 from synthwidget.cache import Cache
-from synthwidget.io.indexes import with_named_levels
+from synthwidget.io.indexes import content_levels
 from synthwidget.io.sources import file_name, is_lazy, load_table
 from synthwidget.stats.result import COPIES_ON_WRITE
 from synthwidget.tables.digest import digest
@@ -21,7 +21,7 @@ class Source:
         frame = load_table(table, key)
         # The caller may go on to change a frame of their own.
         self.frame = frame.copy() if is_lazy(frame) else frame.copy(deep=not (COPIES_ON_WRITE or self.file))
-        self.columns = len(with_named_levels(frame if is_lazy(frame) else frame.iloc[:0]).columns)
+        self.columns = len(content_levels(frame)) + len(frame.columns)
         self._digest: str | None = None
         self._cache = Cache()
 
@@ -29,7 +29,7 @@ class Source:
         def compute() -> str:
             # It is kept here too, since a cache is not pickled.
             if self._digest is None:
-                self._digest, self.frame = digest(with_named_levels(self.frame), lengths), None
+                self._digest, self.frame = digest(self.frame, lengths), None
             return self._digest
 
         return self._cache("sha256", compute)

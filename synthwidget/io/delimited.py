@@ -15,49 +15,53 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
-import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
+from bs4.dammit import UnicodeDammit
 
 from synthwidget.errors import InputError
 from synthwidget.io.header import HEAD_ROWS, extract_table, find_header
+from synthwidget.io.limits import MAX_ROW_BYTES, check_unpacked
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
-# Left to choose among all code pages, the detector reads a lone "ç" in a large file as Maltese.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# Tried in turn where there is no byte-order mark. Latin-1 fits any bytes, so it ends the search, and means no match.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _TEXT = pd.StringDtype("pyarrow")
 # Room for many rows of the widest table allowed, yet little enough that a refusal is prompt.
 _HEAD_BYTES = 1 << 20
-# Arrow needs each row to fit in a block, so this is four times its default.
-_BLOCK_BYTES = 1 << 22
+# Binary files, and UTF-16 taken for another encoding, have a zero byte among so many first ones.
+_SIGNATURE = 64
+_ROW_LIMIT = f"{MAX_ROW_BYTES >> 20} MB, the limit for a row"
 
 
 @dataclass(frozen=True)
 class _Content:
-    """A file's bytes. Only its head becomes Python text, unless a fault has to be located."""
+    """A file's text in UTF-8. Only its head is kept as Python text, unless a fault has to be located."""
 
     data: bytes
-    encoding: str
 
     @classmethod
     def of(cls, data: bytes) -> "_Content":
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
-        if found["encoding"] is None:
-            raise InputError("it is not UTF-8, UTF-16 or Windows-1252 text. Save the table as UTF-8 CSV.")
-        return cls(data, found["encoding"])
+        found = UnicodeDammit(data, user_encodings=_ENCODINGS)
+        text = found.unicode_markup or ""
+        if found.original_encoding == _ENCODINGS[-1] or "\0" in text[:_SIGNATURE]:
+            raise InputError(
+                "it is not UTF-8, Windows-1252, or UTF-16 with a byte-order mark. Save the table as UTF-8 CSV."
+            )
+        return cls(text.encode())
 
     @cached_property
     def head(self) -> str:
         """The first whole lines."""
-        head = self.data[:_HEAD_BYTES].decode(self.encoding, "ignore")
+        head = self.data[:_HEAD_BYTES].decode(errors="ignore")
         return head if len(self.data) < _HEAD_BYTES else head[: max(map(head.rfind, "\r\n")) + 1] or head
 
     @cached_property
     def text(self) -> str:
-        return self.data.decode(self.encoding)
+        return self.data.decode()
 
     def line_of(self, pattern: str, after: int) -> int:
         """The number of the first line past `after` in which a pattern is found."""
@@ -67,28 +71,45 @@ class _Content:
 
 
 def read_delimited(file: Path) -> pd.DataFrame:
-    """The table in a text file. Its start is looked at first, so that a refusal need not wait."""
-    with OPENERS.get(file.suffix.lower(), open)(file, "rb") as stream:
-        content = _Content.of(stream.read(_HEAD_BYTES))
-        separator = _separator(content.head)
-        rows, ends = _first_rows(content.head, separator)
-        number = find_header(rows)
-        if len(content.data) == _HEAD_BYTES:
-            content = _Content.of(content.data + stream.read())
-            rows, ends = _first_rows(content.head, separator)
+    """The table in a text file. Its head is looked at before the rest is parsed, so that a refusal need not wait."""
+    content = _Content.of(_unpacked(file))
+    _refuse_long_lines(content.data)
+    separator = _separator(content.head)
+    rows, ends = _first_rows(content.head, separator)
+    number = find_header(rows)
 
     names = [name for name in rows[number][1:] if name]
     if names and all(name.startswith(" ") for name in names):
         # The spaces belong to the separator, and would hide the quote that opens a cell.
         pattern = f'("[^"\r\n]*")|(?<={re.escape(separator)}) +'
-        content = _Content(re.sub(pattern, r"\1", content.text).encode(), "utf-8")
+        content = _Content(re.sub(pattern, r"\1", content.text).encode())
         rows, ends = _first_rows(content.head, separator)
 
     header = _matched_to_rows(rows[number], [row for row in rows[number + 1 :] if any(row)])
-    if len(rows) == number + 1 and len(content.head.splitlines()) <= ends[number]:
+    if len(rows) == number + 1 and len(content.head.splitlines()) <= ends[number] and len(content.data) < _HEAD_BYTES:
         raise InputError("it is empty: it has column names but no rows.")
     body = _parse(content, ends[number], separator, len(header)).to_pandas(types_mapper=lambda _: _TEXT)
     return extract_table(body.set_axis(range(len(header)), axis="columns"), rows[:number], header)
+
+
+def _unpacked(file: Path) -> bytes:
+    if file.suffix.lower() not in OPENERS:
+        return file.read_bytes()
+    data, packed = io.BytesIO(), file.stat().st_size
+    with OPENERS[file.suffix.lower()](file) as stream:
+        while data.write(stream.read(MAX_ROW_BYTES)):
+            check_unpacked(data.tell(), packed)
+    return data.getvalue()
+
+
+def _refuse_long_lines(data: bytes) -> None:
+    start = 0
+    while start + MAX_ROW_BYTES < len(data):
+        end = max(data.rfind(mark, start, start + MAX_ROW_BYTES) for mark in b"\r\n")
+        if end < 0:
+            line = max(data.count(mark, 0, start) for mark in b"\r\n") + 1
+            raise InputError(f"line {line:,} is longer than {_ROW_LIMIT}. Shorten its cells, or save it as Parquet.")
+        start = end + 1
 
 
 def _separator(head: str) -> str:
@@ -149,8 +170,7 @@ def _parse(content: _Content, skipped: int, separator: str, width: int) -> pa.Ta
             arrow_csv.ReadOptions(
                 column_names=names,
                 skip_rows=skipped,
-                encoding=content.encoding,
-                block_size=_BLOCK_BYTES,
+                block_size=MAX_ROW_BYTES,
                 use_threads=False,
             ),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank),
@@ -160,7 +180,11 @@ def _parse(content: _Content, skipped: int, separator: str, width: int) -> pa.Ta
                 strings_can_be_null=True,
             ),
         )
-    except pa.ArrowInvalid:
+    except pa.ArrowInvalid as error:
+        if "straddl" in str(error):
+            raise InputError(
+                f'a quote (") is not closed within {_ROW_LIMIT}. Close or remove it, or shorten its cell.'
+            ) from None
         if not ragged:
             raise
         line = content.line_of(f"^{re.escape(ragged[0].text.splitlines()[0])}$", skipped)

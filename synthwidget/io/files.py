@@ -4,19 +4,20 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from lzma import LZMAError
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-from python_calamine import CalamineError
+from python_calamine import CalamineError, PasswordError
 
 from synthwidget.errors import InputError, suggestion
 from synthwidget.io.delimited import OPENERS, read_delimited
-from synthwidget.io.limits import check_width
+from synthwidget.io.parquet import Piece, open_parquet, read_pieces
 from synthwidget.io.workbook import read_workbook
 
 __all__ = ["OPENERS", "read_file", "read_folder"]
@@ -24,7 +25,7 @@ __all__ = ["OPENERS", "read_file", "read_folder"]
 PARQUET = {".parquet", ".pq"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _OTHER_FORMATS = {".json", ".jsonl", ".feather", ".arrow", ".pkl", ".pickle", ".html", ".xml", ".zip"}
-_DAMAGE = (UnicodeError, EOFError, zlib.error, LZMAError, BadZipFile, CalamineError, pa.ArrowException)
+_DAMAGE = (UnicodeError, EOFError, zlib.error, LZMAError, BadZipFile, ParseError, CalamineError, pa.ArrowException)
 
 
 def read_file(path: str | os.PathLike[str]) -> pd.DataFrame:
@@ -39,7 +40,7 @@ def read_file(path: str | os.PathLike[str]) -> pd.DataFrame:
     Raises
     ------
     InputError
-        If the file is missing, damaged, too wide or not a table.
+        If the file is missing, damaged, past a limit or not a table.
     """
     with _as_input_error(path):
         return _read(Path(path).expanduser())
@@ -52,9 +53,11 @@ def read_folder(path: str | os.PathLike[str]) -> Any:
     # Workers have working folders of their own.
     folder = Path(path).expanduser().resolve()
     with _as_input_error(path):
-        # The listing leaves out markers such as _SUCCESS, whatever the data files are called.
-        suffixes = tuple({Path(file).suffix or Path(file).name for file in _open_parquet(folder).files})
-        return dask.dataframe.read_parquet(str(folder), parquet_file_extension=suffixes)
+        schema, pieces = open_parquet(folder)
+    # Dask would otherwise make text of every column of objects, such as decimals and long whole numbers.
+    with dask.config.set({"dataframe.convert-string": False}):
+        read = partial(_read_piece, str(path), schema)
+        return dask.dataframe.from_map(read, pieces, meta=read_pieces([], schema), enforce_metadata=False)
 
 
 @contextmanager
@@ -66,6 +69,8 @@ def _as_input_error(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InputError(f"Cannot read {path}: {error}") from None
     except MemoryError:
         raise
+    except PasswordError:
+        raise InputError(f"Cannot read {path}: it has a password. Save a copy without one.") from None
     except _DAMAGE as error:
         detail = " ".join(str(error).split())
         raise InputError(f"Cannot read {path}: it is damaged, cut short or misnamed ({detail}).") from error
@@ -79,7 +84,8 @@ def _read(file: Path) -> pd.DataFrame:
         neighbours = [each.name for each in file.parent.glob(f"*{file.suffix}")]
         raise InputError(f"there is no such file. {suggestion(file.name, neighbours) if neighbours else ''}".strip())
     if file.is_dir() or suffix in PARQUET:
-        return _read_parquet(file)
+        schema, pieces = open_parquet(file.resolve())
+        return read_pieces(pieces, schema)
     if suffix in WORKBOOKS:
         return read_workbook(file)
     if suffix in _OTHER_FORMATS:
@@ -87,17 +93,6 @@ def _read(file: Path) -> pd.DataFrame:
     return read_delimited(file)
 
 
-def _open_parquet(file: Path) -> pq.ParquetDataset:
-    dataset = pq.ParquetDataset(file)
-    if not dataset.files:
-        raise InputError("the folder holds no Parquet files.")
-    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
-    check_width(sum(name not in index for name in dataset.schema.names))
-    return dataset
-
-
-def _read_parquet(file: Path) -> pd.DataFrame:
-    # Otherwise a missing cell would turn long whole numbers into rounded floats.
-    frame = _open_parquet(file).read().to_pandas(integer_object_nulls=True, date_as_object=False)
-    frame.attrs = {"notes": []}
-    return frame
+def _read_piece(path: str, schema: pa.Schema, piece: Piece) -> pd.DataFrame:
+    with _as_input_error(path):
+        return read_pieces([piece], schema)

@@ -47,9 +47,24 @@ def read_levels(frames: Mapping[str, Any], entity: Any, order: Any) -> Levels:
     )
 
 
-def with_named_levels(frame: Any) -> Any:
-    """A frame with every named level of its index as a column, ahead of the others."""
-    return _with_columns(frame, _levels(frame))
+def content_levels(frame: Any) -> dict[int, Hashable]:
+    """The name of each level of the index that is more than row numbers, by its place. An unnamed one gets ""."""
+    index = _index(frame)
+    dtypes = index.dtypes if isinstance(index, pd.MultiIndex) else [index.dtype]
+    return {
+        place: "" if name is None else name
+        for place, (name, dtype) in enumerate(zip(index.names, dtypes, strict=True))
+        if name is not None or dtype.kind not in "iu"
+    }
+
+
+def _index(frame: Any) -> pd.Index:
+    """A frame's index. Of a Dask frame, an empty one like it."""
+    if is_lazy(frame):
+        from dask.dataframe.dispatch import make_meta
+
+        frame = make_meta(frame)
+    return frame.index
 
 
 def _unmatched(frame: Any, original: Any) -> list[Hashable]:
@@ -58,11 +73,7 @@ def _unmatched(frame: Any, original: Any) -> list[Hashable]:
 
 def _levels(frame: Any) -> list[Hashable]:
     """The index's names, except any that a column or another level has too."""
-    if is_lazy(frame):
-        from dask.dataframe.dispatch import make_meta
-
-        frame = make_meta(frame)
-    names = [name for name in frame.index.names if name is not None]
+    names = [name for name in _index(frame).names if name is not None]
     texts = [str(name) for name in (*names, *frame.columns)] if names else []
     return [name for name in names if texts.count(str(name)) == 1]
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from secrets import token_hex
 
 from synthwidget.errors import InputError
 
@@ -36,7 +36,7 @@ def whole_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
     Parameters
     ----------
     path
-        The file to create or replace. The temporary file has the same name, in a hidden folder beside it.
+        The file to create or replace. The temporary file is a hidden one beside it, with the same extension.
     inputs
         Files and folders that must not be written over.
 
@@ -46,9 +46,12 @@ def whole_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
         If `path` is an input, or cannot be written. An earlier file at `path` is left as it was.
     """
     target = check_destination(path, inputs)
+    # Not in a temporary folder: on Windows the file would keep that folder's owner-only access when moved out.
+    temporary = target.with_name(f".partial-{token_hex(8)}{Path(path).suffix}")
     try:
-        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
-            temporary = Path(folder, Path(path).name)
+        # It is never readable by more people than the file that it replaces.
+        temporary.touch(target.stat().st_mode & 0o777 | 0o600 if target.exists() else 0o666, exist_ok=False)
+        try:
             yield temporary
             # Some file systems report a full disk only when the data is flushed.
             with temporary.open("rb+") as written:
@@ -56,5 +59,7 @@ def whole_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, temporary)
             temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

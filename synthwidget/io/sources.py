@@ -11,6 +11,8 @@ from typing import Any
 import pandas as pd
 
 from synthwidget.errors import InputError
+from synthwidget.io.arrow import to_pandas
+from synthwidget.io.formulas import unmarked
 from synthwidget.io.limits import check_width
 
 
@@ -78,11 +80,7 @@ def _from_other_library(table: Any, name: str) -> pd.DataFrame:
     _check_columns(frame.collect_schema().names(), name)
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
-    if frame.implementation.is_polars():  # its categories have unsigned codes, which older Arrow cannot convert
-        coded = [name for name, dtype in frame.schema.items() if dtype in (narwhals.Categorical, narwhals.Enum)]
-        frame = frame.with_columns(frame[name].cast(narwhals.String) for name in coded)
-    # Without this, a missing cell would turn long whole numbers into rounded floats.
-    return frame.to_arrow().to_pandas(integer_object_nulls=True, date_as_object=False)
+    return to_pandas(frame.to_arrow())
 
 
 def _check_columns(columns: Sequence[Hashable], name: str) -> None:
@@ -98,7 +96,7 @@ def _check_columns(columns: Sequence[Hashable], name: str) -> None:
 
 def _normalised(name: object) -> str:
     """A name without its case, spaces, underscores and hyphens."""
-    return re.sub(r"[\s_-]", "", str(name)).casefold()
+    return re.sub(r"[\s_-]", "", unmarked(str(name))).casefold()
 
 
 def match_columns(wanted: Sequence[Hashable], present: Sequence[Hashable]) -> dict[Hashable, Hashable]:

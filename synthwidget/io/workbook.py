@@ -1,36 +1,44 @@
 """Read the table in a spreadsheet."""
 
 import datetime
+import re
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile, is_zipfile
 
 import pandas as pd
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from synthwidget.errors import InputError
 from synthwidget.io.header import HEAD_ROWS, extract_table, find_header
+from synthwidget.io.limits import check_unpacked
+from synthwidget.io.xlsx import check_sheet
 
+_XML = (".xlsx", ".xlsm")
 # The day before a spreadsheet's day 1.
 _DAY_ZERO = datetime.date(1899, 12, 31)
 
 
 def read_workbook(file: Path) -> pd.DataFrame:
     """The table on the first visible sheet that has one."""
+    if is_zipfile(file):
+        with ZipFile(file) as archive:
+            check_unpacked(sum(part.file_size for part in archive.infolist()), file.stat().st_size)
     with CalamineWorkbook.from_path(file) as workbook:
         names = [
             sheet.name
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
-        sheet = _first_table_sheet(workbook, names)
+        sheet = _first_table_sheet(file, workbook, names)
     rows = sheet.to_python(skip_empty_area=False)
-    if file.suffix.lower() in (".xlsx", ".xlsm") and any(datetime.time in map(type, row) for row in rows):
+    if file.suffix.lower() in _XML and any(datetime.time in map(type, row) for row in rows):
         _restore_early_dates(rows, file, sheet.name)
     head = [[_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
     number = find_header(head)
     # A cell merged down several rows shows its value beside each of them, but stores it once.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges if file.suffix.lower() != ".ods" else ():
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if _has_merges(file) else ():
         if top > number and left < len(head[number]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
@@ -40,17 +48,19 @@ def read_workbook(file: Path) -> pd.DataFrame:
     notes = table.attrs["notes"]
     for place in range(table.shape[1]):
         table.isetitem(place, _typed(table.iloc[:, place]))
+    if not _has_merges(file) and _spans_rows(file):
+        notes.append("Cells are merged down several rows, and in an .ods file only the first of those has the value.")
     if len(names) > 1:
         notes.insert(0, f"Read the sheet {sheet.name!r}, one of {len(names)}.")
     table.attrs = {"notes": notes}
     return table
 
 
-def _first_table_sheet(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
+def _first_table_sheet(file: Path, workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     """Pass over cover sheets, which hold a column of remarks, unless there is nothing else."""
     narrow = []
     for name in names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        sheet = _load(file, workbook, name)
         if sheet.height > 1 and sheet.width > 1:
             return sheet
         if sheet.height:
@@ -58,6 +68,29 @@ def _first_table_sheet(workbook: CalamineWorkbook, names: list[str]) -> Calamine
     if not narrow:
         raise InputError("it is empty.")
     return max(narrow, key=lambda sheet: sheet.height)
+
+
+def _load(file: Path, workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    if file.suffix.lower() in _XML:
+        check_sheet(file, name)
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=_has_merges(file))
+    except CalamineError as error:
+        if "limit exceeded" not in str(error):
+            raise
+        raise InputError(
+            f"sheet {name!r} is too large ({error}). Delete any stray cells outside the table, or save it as CSV."
+        ) from None
+
+
+def _has_merges(file: Path) -> bool:
+    """Whether the reader can tell which cells are merged."""
+    return file.suffix.lower() != ".ods"
+
+
+def _spans_rows(file: Path) -> bool:
+    with ZipFile(file) as archive:
+        return re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")) is not None
 
 
 def _restore_early_dates(rows: list[list[Any]], file: Path, sheet: str) -> None:

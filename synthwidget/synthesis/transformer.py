@@ -144,7 +144,7 @@ class TableTransformer:
 
         So many of the first real rows are `held_out`, as a "holdout".
         """
-        kinds = {column.name: column.kind for column in self.schema.columns}
+        kinds = {each.name: self.schema.date_orders.get(each.name, each.kind) for each in self.schema.columns}
         real = self.frame.loc[:, list(kinds)]
         holdout = {"holdout": real.iloc[:held_out]} if held_out else {}
         return prepare({"original": real.iloc[held_out:], "given": frame, **holdout}, kinds)

@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api import types
 
+from synthwidget.io.arrow import to_pandas
 from synthwidget.io.formats.durations import DAY
+from synthwidget.io.formulas import MARKED, unmarked
 
 Form = Literal["number", "date", "duration", "text", "nested"]
 
@@ -53,8 +55,7 @@ def read_cells(series: pd.Series) -> Cells:
     if isinstance(dtype, pd.SparseDtype):
         return read_cells(series.sparse.to_dense())
     if isinstance(dtype, pd.ArrowDtype) and not types.is_string_dtype(dtype):
-        plain = pa.chunked_array(pa.array(series)).to_pandas(integer_object_nulls=True, date_as_object=False)
-        return read_cells(plain)
+        return read_cells(to_pandas(pa.chunked_array(pa.array(series))))
     if isinstance(dtype, pd.CategoricalDtype):
         categories = read_cells(pd.Series(dtype.categories))
         return replace(_by_row(categories, series.cat.codes.to_numpy()), declared_categorical=True)
@@ -140,10 +141,13 @@ def _distinct_cells(distinct: pd.Index) -> Cells:
 
 
 def _normalised(texts: pd.Index) -> tuple[np.ndarray, pd.Index]:
-    """Unicode NFC: one form for accents, which some systems store as a letter and a mark."""
-    if pc.all(pc.string_is_ascii(pa.array(texts.array))).as_py():
-        return np.arange(len(texts)), texts
-    return pd.factorize(texts.str.normalize("NFC"))
+    """One form for accents (Unicode NFC), and for labels with and without a spreadsheet's mark for text."""
+    array, plain = pa.array(texts.array), texts
+    if not pc.all(pc.string_is_ascii(array)).as_py():
+        plain = plain.str.normalize("NFC")
+    if pc.any(pc.starts_with(array, "'")).as_py():
+        plain = plain.str.replace(MARKED, r"\1", regex=True)
+    return (np.arange(len(texts)), texts) if plain is texts else pd.factorize(plain)
 
 
 def _by_row(distinct: Cells, codes: np.ndarray) -> Cells:
@@ -165,7 +169,7 @@ def as_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, datetime.datetime):
         return date_text(instant(value))
-    return unicodedata.normalize("NFC", str(value))
+    return unicodedata.normalize("NFC", unmarked(str(value)))
 
 
 def folded(labels: pd.Index) -> pd.Index:

@@ -8,7 +8,8 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api import types
 
-from synthwidget.io.indexes import with_named_levels
+from synthwidget.io.arrow import to_pandas
+from synthwidget.io.indexes import content_levels
+from synthwidget.io.limits import check_nesting
 from synthwidget.io.sources import is_lazy, load_table
 from synthwidget.tables.cells import LARGEST_EXACT, TICKS_PER_SECOND
 from synthwidget.tables.parts import DaskParts, Parts
@@ -31,7 +34,7 @@ _MISSING, _NUMBER, _TEXT, _DATE, _DURATION = range(5)
 
 def content_hash(table: Any) -> str:
     """The SHA-256 digest by which a report's record names a table. It takes any table or path that `compare` does."""
-    return digest(with_named_levels(load_table(table, "given")))
+    return digest(load_table(table, "given"))
 
 
 def digest(frame: Any, lengths: Sequence[int] | None = None) -> str:
@@ -42,8 +45,9 @@ def digest(frame: Any, lengths: Sequence[int] | None = None) -> str:
     else:
         parts = Parts([frame.iloc[start : start + _PART_ROWS] for start in range(0, len(frame) or 1, _PART_ROWS)])
         lengths = [len(part) for part in parts.pieces]
-    blocks = parts.map(_blocks, np.cumsum([0, *lengths[:-1]]).tolist()).reduce(list, _joined)
-    names = json.dumps([str(name) for name in frame.columns]).encode()
+    levels = content_levels(frame)
+    blocks = parts.map(partial(_blocks, list(levels)), np.cumsum([0, *lengths[:-1]]).tolist()).reduce(list, _joined)
+    names = json.dumps([str(name) for name in (*levels.values(), *frame.columns)]).encode()
     return hashlib.sha256(b"".join([names, *(_closed(block) for block in blocks)])).hexdigest()
 
 
@@ -77,13 +81,14 @@ class _Fragment:
     streams: list[bytes]
 
 
-def _blocks(frame: pd.DataFrame, start: int) -> list[bytes | _Fragment]:
+def _blocks(levels: list[int], frame: pd.DataFrame, start: int) -> list[bytes | _Fragment]:
     """The digests of a partition's whole blocks, and the fragments at its ends."""
     cuts = sorted({0, *range(-start % _BLOCK_ROWS, len(frame), _BLOCK_ROWS), len(frame)})
     spans = list(pairwise(cuts))
     hashers = {a: hashlib.sha256() for a, b in spans if b - a == _BLOCK_ROWS}
     fragments = {a: _Fragment(start + a, start + b, []) for a, b in spans if a not in hashers}
-    for _, series in frame.items():
+    index = (pd.Series(frame.index.get_level_values(level)) for level in levels)
+    for series in chain(index, (series for _, series in frame.items())):
         column = _column(series)
         for a, b in spans:
             if a in hashers:
@@ -116,7 +121,7 @@ def _column(series: pd.Series) -> _Column:
     if inferred == "string" or (inferred is None and types.is_string_dtype(dtype)):
         return _texts(pa.chunked_array(pa.array(series, from_pandas=True)).cast(pa.large_binary()).combine_chunks())
     if isinstance(dtype, pd.ArrowDtype):
-        return _column(pa.chunked_array(pa.array(series)).to_pandas(integer_object_nulls=True, date_as_object=False))
+        return _column(to_pandas(pa.chunked_array(pa.array(series))))
     if dtype.kind in "mM":
         return _times(series)
     if dtype.kind in "iuf":
@@ -164,12 +169,13 @@ def _cell(value: Any) -> tuple[int, float, bytes]:
     return _TEXT, len(text), text
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: Any, depth: int = 0) -> Any:
     """Nested cells as plain lists and dicts. An array's own text is cut short, and a set's order varies."""
+    check_nesting(depth, "A cell")
     if isinstance(value, Mapping):
-        return {key: _listed(each) for key, each in value.items()}
+        return {key: _listed(each, depth + 1) for key, each in value.items()}
     if isinstance(value, set | frozenset):
-        return sorted(map(_listed, value), key=str)
+        return sorted((_listed(each, depth + 1) for each in value), key=str)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    return [_listed(each) for each in value] if isinstance(value, list | tuple) else value
+    return [_listed(each, depth + 1) for each in value] if isinstance(value, list | tuple) else value

@@ -8,6 +8,9 @@ import numpy as np
 
 from synthwidget.errors import InputError, suggestion
 from synthwidget.io.formats import Format, infer_formats
+from synthwidget.io.formats.dates import DateFormat
+from synthwidget.io.formats.infer_dates import DATE_ORDERS, date_candidates, of_the_period
+from synthwidget.io.formats.texts import TextCounts
 from synthwidget.personal import Certainty
 from synthwidget.tables.columns import categorical_column, ordered_column, with_masked_labels, with_masked_values
 from synthwidget.tables.kinds import infer_kind, personal_certainty
@@ -45,23 +48,53 @@ class Plan:
     surely_personal: bool = False
 
 
-def check_kinds(kinds: Any, names: list[Hashable]) -> dict[Hashable, Kind]:
-    """The user's `kinds=`, keyed by the original's own column names."""
+def check_kinds(kinds: Any, names: list[Hashable]) -> tuple[dict[Hashable, Kind], dict[Hashable, str]]:
+    """The user's `kinds=`, keyed by the original's own column names, and the orders of day and month among them."""
     if not isinstance(kinds, Mapping):
         raise InputError("kinds= must be a dict such as {'postcode': 'categorical'}.")
-    known = {str(name): name for name in names}
+    known, allowed = {str(name): name for name in names}, (*get_args(Kind), *DATE_ORDERS)
     for name, kind in kinds.items():
         if str(name) not in known:
             raise InputError(f"kinds= names {name!r}, which is not a column of the original. {suggestion(name, names)}")
-        if kind not in get_args(Kind):
-            raise InputError(f"kinds= gives {name!r} the unknown kind {kind!r}. {suggestion(kind, get_args(Kind))}")
-    return {known[str(name)]: kind for name, kind in kinds.items()}
+        if kind not in allowed:
+            raise InputError(f"kinds= gives {name!r} the unknown kind {kind!r}. {suggestion(kind, allowed)}")
+    asked = {known[str(name)]: kind for name, kind in kinds.items()}
+    orders = {name: kind for name, kind in asked.items() if kind in DATE_ORDERS}
+    return {name: "datetime" if name in orders else kind for name, kind in asked.items()}, orders
 
 
 def find_formats(
-    profiles: Mapping[Hashable, Profiles], kinds: Mapping[Hashable, Kind]
+    profiles: Mapping[Hashable, Profiles], kinds: Mapping[Hashable, Kind], orders: Mapping[Hashable, str]
 ) -> dict[Hashable, dict[str, Format]]:
-    """How text stands for numbers or dates. Where the original holds those, the other tables must too."""
+    """How text stands for numbers or dates, and numbers for dates."""
+    coded = {name: found for name, each in profiles.items() if (found := _dates_as_numbers(each, kinds.get(name)))}
+    formats = _text_formats(profiles, {**kinds, **dict.fromkeys(coded, "datetime")}, orders)
+    return formats | {name: found | formats.get(name, {}) for name, found in coded.items()}
+
+
+def _dates_as_numbers(profiles: Profiles, asked: Kind | None) -> dict[str, Format]:
+    """The tables whose numbers are dates, such as a spreadsheet's serials: if asked, or if of another's period."""
+    numbers = {table: each.numbers.values for table, each in profiles.items() if each.form == "number"}
+    if not numbers or asked not in (None, "datetime"):
+        return {}
+    dates = {table: each.numbers.values for table, each in profiles.items() if each.form == "date"}
+    texts = {table: TextCounts.of(each.texts) for table, each in profiles.items() if each.form == "text"}
+    dates |= {table: each.known for table, each in date_candidates(texts, forced=False).items()}
+    if not (asked or dates):
+        return {}
+    known = np.concatenate([np.empty(0), *dates.values()])
+    formats = {table: DateFormat.of_numbers(values) for table, values in numbers.items()}
+    found: dict[str, Format] = {
+        table: each for table, each in formats.items() if asked or of_the_period(each.decode(numbers[table]), known)
+    }
+    reference = next(table for table, profile in profiles.items() if profile.form)
+    return found if asked or reference in found or reference in dates else {}
+
+
+def _text_formats(
+    profiles: Mapping[Hashable, Profiles], kinds: Mapping[Hashable, str], orders: Mapping[Hashable, str]
+) -> dict[Hashable, dict[str, Format]]:
+    """Where the original holds numbers or dates, the other tables must too."""
     texts = {
         name: {table: profile.texts for table, profile in tables.items() if profile.form == "text"}
         for name, tables in profiles.items()
@@ -76,14 +109,14 @@ def find_formats(
     for name in list(forced):
         if all(is_boolean(profiles[name][table]) for table in texts[name]):
             del forced[name], texts[name]
-    formats = infer_formats(texts, forced)
+    formats = infer_formats(texts, forced, orders)
     # Where the original parses and another table does not, that table is parsed by force.
     partly_parsed = {
         name: found["original"].kind
         for name, found in formats.items()
         if "original" in found and len(found) < len(texts[name]) and name not in forced
     }
-    return infer_formats(texts, forced | partly_parsed) if partly_parsed else formats
+    return infer_formats(texts, forced | partly_parsed, orders) if partly_parsed else formats
 
 
 def _reference(profiles: Profiles) -> Profile:
@@ -156,7 +189,7 @@ def _plan_ordered(
     what = "dates" if kind == "datetime" else "durations" if unit else "numbers"
     for table, profile in profiles.items():
         held = {"number": "numbers", "date": "dates", "duration": "durations"}.get(profile.form or "", what)
-        if held != what and not (held == "dates" and reference.form == "date"):
+        if held != what and not parsers[table].format and not (held == "dates" and reference.form == "date"):
             raise InputError(
                 f"Column {name!r} is compared as {what}, but the {table} table holds {held} in it. "
                 "Convert it, so that all tables agree."

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from synthwidget.io.formats import Format
+from synthwidget.io.formats.dates import DateFormat
 from synthwidget.tables.cells import LARGEST_EXACT, Cells, Form, as_text, date_text, without_float_error
 from synthwidget.tables.profile import Frequencies, Profile, pooled_texts
 
@@ -22,7 +23,10 @@ def is_boolean(profile: Profile) -> bool:
 
 @dataclass(frozen=True)
 class Parser:
-    """`format` parses text, `divisor` turns seconds into a duration's unit, and `boolean` reads 1 as True."""
+    """`format` parses text, and numbers that are dates.
+
+    `divisor` turns seconds into a duration's unit, and `boolean` reads 1 as True.
+    """
 
     format: Format | None = None
     divisor: float = 1.0
@@ -32,12 +36,15 @@ class Parser:
         values = cells.values
         if cells.form == "text":
             values = np.append(self._parse(cells.texts), np.nan).take(values)
+        elif cells.form == "number":
+            values = self._decoded(values)
         return values if self.divisor == 1 else values / self.divisor
 
     def tally(self, profile: Profile) -> Frequencies:
         tally = profile.numbers
-        if len(profile.texts):
-            tally = Frequencies.pooled([tally, Frequencies(self._parse(profile.texts.index), profile.texts.to_numpy())])
+        if self.format or len(profile.texts):
+            written = Frequencies(self._parse(profile.texts.index), profile.texts.to_numpy())
+            tally = Frequencies.pooled([Frequencies(self._decoded(tally.values), tally.counts), written])
         return Frequencies(tally.values / self.divisor, tally.counts)
 
     def labels(self, cells: Cells) -> tuple[np.ndarray, pd.Index]:
@@ -57,6 +64,9 @@ class Parser:
                 pd.Series(profile.numbers.counts, index=written),
             ]
         )
+
+    def _decoded(self, numbers: np.ndarray) -> np.ndarray:
+        return self.format.decode(numbers) if isinstance(self.format, DateFormat) and self.format.encoding else numbers
 
     def _parse(self, texts: pd.Index) -> np.ndarray:
         if self.format is None or not len(texts):

@@ -1,7 +1,7 @@
 """Open some tables, infer the schema that they share, and encode them by it."""
 
 import numbers
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import pandas as pd
 from synthwidget.errors import InputError
 from synthwidget.io.indexes import read_levels
 from synthwidget.io.sources import is_lazy, match_columns, open_table
+from synthwidget.io.zones import has_zone
 from synthwidget.tables.cells import Cells, read_cells
 from synthwidget.tables.encoding import ROWS_TO_WORK_IN_THREADS, Key, encode_table
 from synthwidget.tables.entities.carriers import by_entity
@@ -70,7 +71,7 @@ def prepare(
     levels = read_levels({table: open_table(source, table) for table, source in tables.items()}, entity, order)
     frames = levels.frames
     wanted = list(frames["original"].columns)
-    asked = check_kinds({} if kinds is None else kinds, wanted)
+    asked, date_orders = check_kinds({} if kinds is None else kinds, wanted)
     entity, order = named_column("entity", entity, wanted), named_column("order", order, wanted)
     matches = {table: match_columns(wanted, list(frame.columns)) for table, frame in frames.items()}
     shared = _shared_columns(wanted, matches)
@@ -84,7 +85,7 @@ def prepare(
     for table, parts in cells.items():
         lengths[table], by_table[table] = _profile(parts, table)
     profiles = {name: {table: by_table[table][j] for table in frames} for j, name in enumerate(names)}
-    formats = find_formats(profiles, asked)
+    formats = find_formats(profiles, asked, date_orders)
 
     def planned(columns: list[Hashable], real: Mapping[Hashable, Profiles]) -> dict[Hashable, Plan]:
         def plan(name: Hashable) -> Plan:
@@ -116,9 +117,9 @@ def prepare(
         table: [name for name in frame.columns if name not in set(matches[table].values())]
         for table, frame in frames.items()
     }
-    schema = _schema(
-        plans, lacking, extra, [*choice.notes, *levels.notes(wanted), *_reading_notes(frames, matches)], choice
-    )
+    notes = [*choice.notes, *levels.notes(wanted), *_reading_notes(frames, matches)]
+    notes += _zone_notes(frames, matches, plans, profiles)
+    schema = replace(_schema(plans, lacking, extra, notes, choice), date_orders=date_orders)
     placed = {names.index(name): plan for name, plan in plans.items()}
 
     def key(table: str) -> Key | None:
@@ -181,6 +182,26 @@ def _reading_notes(frames: Mapping[str, Any], matches: Mapping[str, Mapping[Hash
             if str(name) != str(found)
         ]
     return notes
+
+
+def _zone_notes(
+    frames: Mapping[str, Any],
+    matches: Mapping[str, Mapping[Hashable, Hashable]],
+    plans: Mapping[Hashable, Plan],
+    profiles: Mapping[Hashable, Profiles],
+) -> Iterator[str]:
+    """Local times beside zoned ones are off by some hours, which would otherwise look like the generator's fault."""
+    for name in (name for name, plan in plans.items() if plan.kind == "datetime"):
+        zoned = {
+            has_zone(frame[matches[table][name]], plans[name].parsers[table].format): table
+            for table, frame in frames.items()
+            if profiles[name][table].present
+        }
+        if len(zoned) == 2:
+            yield (
+                f"{name!r} has a time zone in the {zoned[True]} table but none in the {zoned[False]} table, whose "
+                "times count as UTC. If they are local times, give them their zone."
+            )
 
 
 def _schema(

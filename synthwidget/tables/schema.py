@@ -150,6 +150,8 @@ class Schema:
     # Positions of the columns that are summaries of others. These are related by their very making, so they are not
     # searched for subgroups, residuals or orders.
     derived: tuple[int, ...] = ()
+    # The columns that `kinds=` called day-first or month-first.
+    date_orders: Mapping[Hashable, str] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> tuple[Hashable, ...]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from synthwidget.io.indexes import content_levels
 from synthwidget.io.sources import is_lazy
 from synthwidget.personal import holds_personal_texts
 from synthwidget.tables.schema import FEWEST_ROWS
@@ -15,7 +16,7 @@ _ROWS = 200
 
 def unread(frame: Any, extra: list[Hashable]) -> list[Hashable]:
     """The `extra` columns that could hold people's records, and the index if it seems to name people."""
-    if not extra and (frame.index.name is None if is_lazy(frame) else isinstance(frame.index, pd.RangeIndex)):
+    if not extra and not content_levels(frame):
         return []
     rows = (frame.partitions[0].compute() if is_lazy(frame) else frame).head(_ROWS)
     found = [name for name in extra if _varied(rows[name])]

@@ -2,6 +2,7 @@
 
 import datetime
 import numbers
+import reprlib
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -12,6 +13,7 @@ import pandas as pd
 
 from synthwidget.errors import InputError, suggestion
 from synthwidget.io.formats.durations import DAY
+from synthwidget.io.limits import check_nesting
 from synthwidget.tables.cells import as_text, instant, without_float_error
 from synthwidget.tables.chunk import Chunk
 from synthwidget.tables.parser import BOOLEAN_LABELS
@@ -98,10 +100,11 @@ def unknown_labels(where: Where, schema: Schema) -> list[str]:
     ]
 
 
-def alternatives(entry: Any) -> list[Any]:
+def alternatives(entry: Any, depth: int = 0) -> list[Any]:
     """An entry as a list of the values and ranges that it allows."""
+    check_nesting(depth, "A condition")
     is_list = pd.api.types.is_list_like(entry) and not isinstance(entry, tuple | Mapping)
-    return [each for part in entry for each in alternatives(part)] if is_list else [entry]
+    return [each for part in entry for each in alternatives(part, depth + 1)] if is_list else [entry]
 
 
 def as_range(entry: Any) -> tuple | None:
@@ -138,7 +141,7 @@ def _alternative(entry: Any, nothing: Condition, column: Column) -> Condition:
 def _range(ends: tuple, nothing: Condition, column: Column) -> Condition:
     if len(ends) != 2 or not column.ordered:
         raise InputError(
-            f"A tuple is a (low, high) range of numbers or dates, which does not fit {ends!r} for the "
+            f"A tuple is a (low, high) range of numbers or dates, which does not fit {reprlib.repr(ends)} for the "
             f"{column.kind} column {column.name!r}. To allow several values, use a list."
         )
     low = -np.inf if ends[0] is None else _number(ends[0], column)
@@ -169,7 +172,7 @@ def _number(value: Any, column: Column) -> float:
         number = np.nan
     if np.isnan(number):
         wanted = "a date such as '2021-03-31'" if column.kind == "datetime" else "a number"
-        raise InputError(f"The condition on {column.name!r} needs {wanted}, not {value!r}.")
+        raise InputError(f"The condition on {column.name!r} needs {wanted}, not {reprlib.repr(value)}.")
     return number
 
 

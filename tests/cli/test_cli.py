@@ -268,7 +268,7 @@ def test_generate_writes_the_format_of_the_extension(run, name):
     assert list(table.columns) == list(people(0).columns)
     assert table["age"].dtype.kind == "i"
     assert table["age"].between(30, 40).all()
-    assert table["team"].tolist() == ["=1+1"] * 40
+    assert table["team"].tolist() == ["=1+1" if name.endswith(("xlsx", "parquet")) else "'=1+1"] * 40
     if name == "out.xlsx":
         assert openpyxl.load_workbook(name).active["D2"].data_type == "s"
 
@@ -277,6 +277,11 @@ def test_generate_draws_the_histories_of_the_entity_that_it_is_given(run):
     pd.DataFrame({"a": np.arange(12).repeat(3), "b": [3, 2, 1] * 12}).to_csv("real.csv", index=False)
     assert run("generate real.csv -n 14 -o out.csv --entity a --order b")[0] == 0
     assert pd.read_csv("out.csv").groupby("a", sort=False)["b"].agg(list).tolist() == [[1, 2, 3]] * 4 + [[1, 2]]
+def test_a_result_that_fails_is_explained_on_standard_error(run, monkeypatch):
+    monkeypatch.setattr("synthwidget.metrics.fidelity.clusters._fits", lambda *_: {}["a value"])
+    status, out, err = run("report real.csv good.csv")
+    assert (status, err) == (0, "synthwidget: clusters failed with KeyError: 'a value'\n")
+    assert "a value" not in out
 
 
 def test_generate_repeats_itself_for_a_seed(run):

@@ -3,11 +3,10 @@ import csv
 import datetime
 import gzip
 import io
+import zipfile
 
 import openpyxl
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,7 +47,8 @@ FORMS = {
     "tabs": separated("\t"),
     "bars": separated("|"),
     "spaces after commas": separated(", "),
-    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]},
+    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "cp1252"]},
+    "utf-16-be": f"\ufeff{CLEAN}".encode("utf-16-be"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
@@ -157,6 +157,8 @@ def test_a_large_file_whose_head_ends_inside_a_character(read, shift):
         ("5.1,3.5,4.4\n4.9,3.0,1.4\n", "t.csv", "row 1 holds values"),
         ("price\n1,5\n2,5\n3,5\n", "t.csv", "too few cells to name the columns"),
         (bytes(range(256)) * 20, "t.csv", "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "t.csv", "UTF-16 with a byte-order mark"),
+        ("a,b\n1,株式会社\n2,、\n".encode("shift-jis"), "t.csv", "not UTF-8"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "t.csv.gz", "cut short"),
         (CLEAN, "t.csv.gz", "Not a gzipped file"),
         (CLEAN, "t.parquet", "misnamed"),
@@ -183,23 +185,26 @@ def test_a_missing_file_suggests_its_neighbour(tmp_path):
         read_file(tmp_path / "orignal.csv")
 
 
-def test_parquet_keeps_types_and_reads_folders(tmp_path):
-    frame = pd.DataFrame({"n": [1, 2], "when": pd.to_datetime(["2020-01-01", None], utc=True)})
-    for name in ("a", "b"):
-        frame.to_parquet(tmp_path / f"{name}.parquet")
-    pd.testing.assert_frame_equal(read_file(tmp_path / "a.parquet"), frame)
-    assert read_file(tmp_path)["n"].tolist() == [1, 2, 1, 2]
+ODS = """<office:document-content xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"><office:body><office:spreadsheet>
+<table:table table:name="Data">{}</table:table></office:spreadsheet></office:body></office:document-content>"""
 
 
-def test_long_whole_numbers_in_parquet_are_not_rounded(tmp_path):
-    pq.write_table(pa.table({"key": [2**60 + 1, None]}), tmp_path / "t.parquet")
-    assert read_file(tmp_path / "t.parquet")["key"][0] == 2**60 + 1
+@pytest.mark.parametrize("spanned", [1, 2])
+def test_an_open_document_sheet(tmp_path, spanned):
+    def cell(kind, value):
+        held = "value" if kind == "float" else f"{kind}-value"
+        span = f'table:number-rows-spanned="{spanned}"'
+        return f'<table:table-cell {span} office:value-type="{kind}" office:{held}="{value}"></table:table-cell>'
 
-
-def test_wide_parquet_is_refused(tmp_path):
-    pd.DataFrame([range(1001)]).rename(columns=str).to_parquet(tmp_path / "t.parquet")
-    with pytest.raises(InputError, match="1,001 columns"):
-        read_file(tmp_path / "t.parquet")
+    rows = [cell("string", "pay") + cell("string", "hired"), cell("float", 1.5) + cell("date", "2021-03-04")]
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", ODS.format("".join(f"<table:table-row>{r}</table:table-row>" for r in rows)))
+    frame = read_file(tmp_path / "t.ods")
+    assert frame.to_dict("list") == {"pay": [1.5], "hired": [pd.Timestamp("2021-03-04")]}
+    assert any("merged" in note for note in frame.attrs["notes"]) == (spanned > 1)
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):

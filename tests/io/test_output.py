@@ -19,6 +19,7 @@ def test_the_file_appears_only_when_it_is_complete(earlier):
     with whole_file(earlier) as temporary:
         temporary.write_text("later")
         assert earlier.read_text() == "earlier"
+        assert stat.S_IMODE(temporary.stat().st_mode) == 0o600
     assert earlier.read_text() == "later"
     assert stat.S_IMODE(earlier.stat().st_mode) == 0o600
     assert list(earlier.parent.iterdir()) == [earlier]
@@ -63,3 +64,10 @@ def test_a_symbolic_link_is_written_through(earlier):
 def test_places_that_cannot_be_written(tmp_path, name, message):
     with pytest.raises(InputError, match=message), whole_file(tmp_path / name, inputs=[tmp_path]):
         pass
+
+
+def test_the_file_is_made_in_its_own_folder_with_the_usual_access(earlier):
+    new = earlier.with_name("n" * 250 + ".csv")
+    with whole_file(new) as temporary:
+        assert (temporary.parent, temporary.suffix) == (new.parent, ".csv")
+    assert new.stat().st_mode == earlier.stat().st_mode

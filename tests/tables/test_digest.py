@@ -101,3 +101,11 @@ def test_any_change_shows():
     frames = [pd.DataFrame({"a": [cell, cell]}) for cell in cells]
     frames += [pd.DataFrame({name: texts}) for name in "ab" for texts in (["x", "yz"], ["xy", "z"], ["z", "xy"])]
     assert len(set(map(sw.content_hash, frames))) == len(frames)
+
+
+@pytest.mark.parametrize("name", [None, "n"])
+def test_an_index_that_is_more_than_row_numbers_counts(name):
+    frame = table(2)
+    ann, bob = (frame.set_axis(pd.Index([first, "Eve Cole"], name=name)) for first in ("Ann Lee", "Bob Ray"))
+    assert len({sw.content_hash(each) for each in (frame, ann, bob)}) == 3
+    assert sw.content_hash(dd.from_pandas(ann, npartitions=2, sort=False)) == sw.content_hash(ann)

@@ -14,7 +14,9 @@ __all__ = ["Format", "infer_formats"]
 
 
 def infer_formats(
-    texts: Mapping[Any, Mapping[str, pd.Series]], forced: Mapping[Any, str] | None = None
+    texts: Mapping[Any, Mapping[str, pd.Series]],
+    forced: Mapping[Any, str] | None = None,
+    orders: Mapping[Any, str] | None = None,
 ) -> dict[Hashable, dict[str, Format]]:
     """Find the text columns that hold numbers or dates, and how each table writes them.
 
@@ -25,6 +27,8 @@ def infer_formats(
     forced
         Columns already known to be ``"numeric"``, ``"datetime"`` or ``"duration"``. They get a format
         in every table.
+    orders
+        Columns whose dates are ``"day-first"`` or ``"month-first"`` in a table where they fit both.
 
     Returns
     -------
@@ -49,5 +53,5 @@ def infer_formats(
         elif as_numbers := number_candidates(tables, forced=kind == "numeric"):
             numbers[column] = as_numbers
     formats.update(resolve_number_formats(numbers))
-    formats.update(resolve_date_formats(dates))
+    formats.update(resolve_date_formats(dates, orders or {}))
     return {column: dict(formats[column]) for column in texts if column in formats}

@@ -87,8 +87,22 @@ class DateFormat:
                 values[left[fits]] = self._instants(found.filter(fits))
                 left = left[~fits]
         if self.encoding:
-            values[left] = _DECODERS[self.encoding](NumberFormat().parse_trimmed(texts.take(left)))
+            values[left] = self.decode(NumberFormat().parse_trimmed(texts.take(left)))
         return values
+
+    def decode(self, numbers: np.ndarray) -> np.ndarray:
+        """The instants that bare numbers stand for."""
+        return _DECODERS[self.encoding](numbers)
+
+    @classmethod
+    def of_numbers(cls, numbers: np.ndarray) -> "DateFormat":
+        encoding = infer_encoding(numbers)
+        return cls(encoding=encoding, template=_ENCODING_TEMPLATES[encoding])
+
+    @property
+    def zoned(self) -> bool:
+        """Whether the dates name their zone, or count from an instant in UTC."""
+        return bool(re.search(r"Z|UTC|GMT|[-+]\d\d|\{seconds", self.template))
 
     def _instants(self, found: pa.StructArray) -> np.ndarray:
         parts = {field.name: found.field(field.name) for field in found.type}

@@ -14,7 +14,7 @@ from synthwidget.io.formats.texts import FEW_VALUES, TextCounts, matches, trimme
 DAY = 86400.0  # in seconds, the unit of all dates and durations
 
 _CLOCK = r"(?P<sign>[-+]?)(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?"
-_DURATION = rf"(?:(?P<days>-?\d+) days?,? ?)?(?:{_CLOCK})?"
+DURATION = rf"(?:(?P<days>-?\d+) days?,? ?)?(?:{_CLOCK})?"
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class DurationFormat:
         return self.parse_trimmed(trimmed(texts))
 
     def parse_trimmed(self, texts: pa.Array) -> np.ndarray:
-        readable = matches(texts, _DURATION) & ~matches(texts, "")
-        parts = pc.extract_regex(texts.filter(readable), f"^{_DURATION}$")
+        readable = matches(texts, DURATION) & ~matches(texts, "")
+        parts = pc.extract_regex(texts.filter(readable), f"^{DURATION}$")
         days, hours, minutes, seconds = (
             pc.replace_substring_regex(parts.field(name), "^$", "0").cast(pa.float64()).to_numpy()
             for name in ("days", "hours", "minutes", "seconds")
@@ -65,7 +65,7 @@ def infer_durations(tables: Mapping[str, TextCounts], *, forced: bool) -> dict[s
         # A few values such as "1:50" may be scales or time slots, and lose nothing as labels.
         if len(reference.texts) <= FEW_VALUES and not matches(reference.texts, r".*:\d\d:\d\d.*").any():
             return {}
-        if not reference.nearly_all(matches(reference.texts, _DURATION)):
+        if not reference.nearly_all(matches(reference.texts, DURATION)):
             return {}
     return {
         name: DurationFormat(*(bool(matches(cells.texts, f".*{part}.*").any()) for part in ("day", ":", ":..:")))

@@ -30,6 +30,8 @@ from synthwidget.io.formats.numbers import NumberFormat
 from synthwidget.io.formats.texts import MAJORITY, TextCounts, matches
 
 Dates = Candidates[DateFormat]
+# In the order of the two conventions.
+DATE_ORDERS = ("month-first", "day-first")
 
 # A few bookings may lie ahead. More than this share do only under a header that says so.
 _AHEAD = 0.1
@@ -50,12 +52,18 @@ def date_candidates(tables: Mapping[str, TextCounts], *, forced: bool) -> dict[s
     known = np.concatenate([each.known for each in dated.values()])
     for name in candidates.keys() - dated.keys():
         as_numbers = _candidates(tables[name], bare_numbers=True)
-        if len(as_numbers.known) and known.min() <= np.median(as_numbers.known) <= known.max():
+        if of_the_period(as_numbers.known, known):
             candidates[name] = as_numbers
     first = next(each for each in candidates.values() if each.cells.rows)
     if not first.cells.nearly_all(first.readable):
         return {}
     return mostly_readable(candidates)
+
+
+def of_the_period(instants: np.ndarray, known: np.ndarray) -> bool:
+    """Whether what some numbers would stand for falls among the dates of another table."""
+    instants = instants[np.isfinite(instants)]
+    return bool(len(instants) and len(known) and known.min() <= np.median(instants) <= known.max())
 
 
 def _resembles_dates(sample: TextCounts) -> bool:
@@ -72,13 +80,16 @@ def _candidates(cells: TextCounts, *, bare_numbers: bool) -> Dates:
     return Candidates.of(cells, formats, can_differ=bool(matches(cells.texts, EITHER_ORDER).any()))
 
 
-def resolve_date_formats(columns: Columns[DateFormat]) -> dict[Hashable, dict[str, DateFormat]]:
-    """The format of each column in each table."""
+def resolve_date_formats(
+    columns: Columns[DateFormat], orders: Mapping[Hashable, str]
+) -> dict[Hashable, dict[str, DateFormat]]:
+    """The format of each column in each table. `orders` are the user's word on some columns, from DATE_ORDERS."""
+    told = {column: DATE_ORDERS.index(order) for column, order in orders.items()}
     conventions = table_conventions(columns)
     return {
         column: {
             name: replace(
-                each.formats[_day_month_order(column, name, tables, conventions)],
+                each.formats[_day_month_order(column, name, tables, conventions, told)],
                 earliest_year=_earliest_year(column, name, tables),
             ).styled_like(each.cells)
             for name, each in tables.items()
@@ -88,7 +99,11 @@ def resolve_date_formats(columns: Columns[DateFormat]) -> dict[Hashable, dict[st
 
 
 def _day_month_order(
-    column: Hashable, name: str, tables: Mapping[str, Dates], conventions: Mapping[str, int | None]
+    column: Hashable,
+    name: str,
+    tables: Mapping[str, Dates],
+    conventions: Mapping[str, int | None],
+    told: Mapping[Hashable, int],
 ) -> int:
     """0 if the month comes first, 1 if the day does."""
     candidates = tables[name]
@@ -107,17 +122,19 @@ def _day_month_order(
     everywhere = set(conventions.values()) - {None}
     # The evidence, from the nearest to the farthest.
     for choice in (
+        told.get(column),
         conventions[name],
         by_days if len(days) <= 2 else None,  # monthly or twice monthly; among more days, a fit may be chance
         consensus(tables.values()),
         everywhere.pop() if len(everywhere) == 1 else None,
+        next(iter(told.values())) if len(set(told.values())) == 1 else None,
     ):
         if choice is not None:
             return choice
     raise InputError(
         f"Column {column!r} of the {name} table is ambiguous: "
         f"{candidates.cells.take(candidates.ambiguous).example()!r} may have the day or the month first, and no "
-        "other date settles it. Write the dates as year-month-day, or pass them as datetimes."
+        "other date settles it. Set kinds= to 'day-first' or 'month-first' for it, or write them as year-month-day."
     )
 
 

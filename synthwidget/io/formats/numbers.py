@@ -16,9 +16,10 @@ from synthwidget.io.formats.texts import MAJORITY, TextCounts, matches, trimmed,
 _PLAIN = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF) ?"
 _SYMBOL = r" ?[%‰$€£¥₹₩₽₺]"
-_AROUND = re.compile(
-    rf"[-+(]?(?P<prefix>{_CURRENCY})?[-+(]?[\d.,'’ ]*\d(?P<suffix>{_SYMBOL}| ?(?:[^\W\d]|°)[\w/°]{{0,7}})?\)?"
-)
+_UNIT = rf"{_SYMBOL}| ?(?:[^\W\d]|°)[\w/°]{{0,7}}"
+_AROUND = re.compile(rf"[-+(]?(?P<prefix>{_CURRENCY})?[-+(]?[\d.,'’ ]*\d(?P<suffix>{_UNIT})?\)?")
+# A number as any format writes it.
+WRITTEN_NUMBER = rf"{_PLAIN}|[-+]?(?:{_CURRENCY})?[\d.,'’ ]*\d(?:[eE][-+]?\d+)?(?:{_UNIT})?"
 
 
 @dataclass(frozen=True)
