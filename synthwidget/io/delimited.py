@@ -47,10 +47,12 @@ class _Content:
     def of(cls, data: bytes) -> "_Content":
         found = UnicodeDammit(data, user_encodings=_ENCODINGS)
         text = found.unicode_markup or ""
-        if found.original_encoding == _ENCODINGS[-1] or "\0" in text[:_SIGNATURE]:
+        if "\0" in text[:_SIGNATURE]:
             raise InputError(
-                "it is not UTF-8, Windows-1252, or UTF-16 with a byte-order mark. Save the table as UTF-8 CSV."
+                "it has zero bytes, as a binary file or UTF-16 without a byte-order mark does. Save it as UTF-8 CSV."
             )
+        if found.original_encoding == _ENCODINGS[-1]:
+            raise InputError("it is not UTF-8, UTF-16 or Windows-1252 text. Save the table as UTF-8 CSV.")
         return cls(text.encode())
 
     @cached_property
