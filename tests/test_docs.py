@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,10 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 from people import people
+
+from synthwidget.cli import main
+
+pytestmark = pytest.mark.usefixtures("few_trees")
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,6 +28,17 @@ def pages_with(language):
     return pytest.mark.parametrize(
         "page", [page for page in PAGES if examples(page, language)], ids=lambda page: page.name
     )
+
+
+def succeeds(*command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def words(line):
+    """A command's arguments, as a real shell passes them."""
+    script = f"""synthwidget() {{ printf '%s\\n' "$@"; }}; {line}"""
+    return subprocess.check_output(["sh", "-c", script], text=True).splitlines()
 
 
 @pytest.fixture
@@ -41,15 +57,21 @@ def workplace(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("workplace")
 def test_python_examples_run(page):
     Path("example.py").write_text("\n".join(examples(page, "python")), encoding="utf-8")
-    done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    # A new process takes seconds to import everything, so only the first page that a user reads gets one.
+    if page.name == "README.md":
+        succeeds(sys.executable, "example.py")
+    else:
+        runpy.run_path("example.py", run_name="__main__")
 
 
 @pages_with("sh")
 @pytest.mark.usefixtures("workplace")
 def test_shell_examples_run(page):
-    done = subprocess.run(["sh", "-ec", "\n".join(examples(page, "sh"))], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    for line in "".join(examples(page, "sh")).splitlines():
+        if line.startswith("synthwidget ") and page.name != "README.md":
+            assert main(words(line)) == 0, line
+        else:
+            succeeds("sh", "-c", line)
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)

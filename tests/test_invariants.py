@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import math
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,10 @@ from odd_tables import MAKERS, tables_of
 
 import synthwidget as sw
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
+# Each seed takes the next four sorts of column, so these use them all.
+COVERING_SEEDS = range(math.ceil(len(MAKERS) / 4))
 RESULTS = {
     "accuracy": "median",
     "fidelity": "mean",
@@ -49,7 +54,7 @@ def scores(report, names):
     return np.stack([each.matrix.loc[names, names].to_numpy() for each in (report.fidelity, report.accuracy)])
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", COVERING_SEEDS)
 def test_any_table_gives_a_whole_report_and_is_left_unchanged(seed, tmp_path):
     tables = tables_of(seed)
     check_whole_report(sw.compare(*tables), tmp_path)
@@ -111,7 +116,7 @@ def test_a_filter_that_keeps_almost_nothing_gives_values_or_reasons(rows, tmp_pa
     check_whole_report(report, tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", COVERING_SEEDS)
 def test_a_copy_has_fidelity_one(seed):
     original, _ = tables_of(seed)
     report = sw.compare(original, original.sample(frac=1, random_state=seed))
@@ -137,7 +142,7 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", COVERING_SEEDS)
 def test_scores_ignore_order_names_and_backend(seed):
     tables = tables_of(seed)
     report = sw.compare(*tables)
@@ -151,7 +156,7 @@ def test_scores_ignore_order_names_and_backend(seed):
     np.testing.assert_allclose(scores(renamed, [numbers[name] for name in names]), expected, atol=1e-7)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", COVERING_SEEDS)
 def test_level_counts_add_up_under_any_filter(seed):
     random = np.random.default_rng(seed)
     whole = report = sw.compare(*tables_of(seed))

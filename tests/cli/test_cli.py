@@ -14,6 +14,8 @@ import synthwidget as sw
 from synthwidget.cli import main
 from synthwidget.io.files import read_file
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 
 def people(seed, rows=300):
     random = np.random.default_rng(seed)
@@ -157,8 +159,8 @@ def test_a_crash_is_not_taken_for_a_verdict(run, monkeypatch):
 
 def test_one_failing_metric_costs_only_itself(run, monkeypatch):
     monkeypatch.setattr("synthwidget.metrics.fidelity.clusters._fits", lambda *_: 1 / 0)
-    status, out, _ = run("report real.csv good.csv --json - -o out.html --require close")
-    assert status == 0
+    status, out, err = run("report real.csv good.csv --json - -o out.html --require close")
+    assert (status, err) == (0, "synthwidget: clusters failed with ZeroDivisionError: division by zero\n")
     assert json.loads(out)["clusters"]["homogeneity"] is None
     assert json.loads(out)["clusters"]["reason"]
 
@@ -277,11 +279,6 @@ def test_generate_draws_the_histories_of_the_entity_that_it_is_given(run):
     pd.DataFrame({"a": np.arange(12).repeat(3), "b": [3, 2, 1] * 12}).to_csv("real.csv", index=False)
     assert run("generate real.csv -n 14 -o out.csv --entity a --order b")[0] == 0
     assert pd.read_csv("out.csv").groupby("a", sort=False)["b"].agg(list).tolist() == [[1, 2, 3]] * 4 + [[1, 2]]
-def test_a_result_that_fails_is_explained_on_standard_error(run, monkeypatch):
-    monkeypatch.setattr("synthwidget.metrics.fidelity.clusters._fits", lambda *_: {}["a value"])
-    status, out, err = run("report real.csv good.csv")
-    assert (status, err) == (0, "synthwidget: clusters failed with KeyError: 'a value'\n")
-    assert "a value" not in out
 
 
 def test_generate_repeats_itself_for_a_seed(run):

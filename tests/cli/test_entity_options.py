@@ -4,6 +4,8 @@ from people import people
 
 from synthwidget.cli import main
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 
 @pytest.fixture
 def report(tmp_path, monkeypatch, capsys):

@@ -10,6 +10,8 @@ import synthwidget as sw
 from synthwidget.evaluation import about
 from synthwidget.ui.record import about_dict, record_html
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 
 def test_a_comparison_names_its_tables_and_options(tmp_path):
     original, path = people(200, 0), tmp_path / "a<b>.csv"

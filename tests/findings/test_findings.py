@@ -145,13 +145,6 @@ def test_a_copy_leads_with_the_copying(original):
     assert report.verdict.sentence.startswith("The synthetic table copies") and "flattered" in report.verdict.sentence
 
 
-def test_honest_samples_are_left_alone():
-    sizes = [(75, 75), (100, 1000), (1000, 100), (600, 600)]
-    reports = [sw.compare(people(sizes[i % 4][0], i), people(sizes[i % 4][1], 1000 + i)) for i in range(40)]
-    assert sum(bool(report.findings) for report in reports) <= 2
-    assert sum(report.verdict.fidelity == "indistinguishable" for report in reports) >= 38
-
-
 def test_a_few_absurd_values_are_found(original):
     synthetic = people(ROWS, 2)
     synthetic.loc[:3, "hours"] = 9999

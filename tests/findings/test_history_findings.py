@@ -12,6 +12,8 @@ import synthwidget as sw
 from benchmarks.entities import calibration, faults
 from synthwidget.stats.budget import FAMILY_WISE_ALPHA
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 
 @pytest.fixture(scope="module")
 def original():

@@ -9,6 +9,8 @@ from file_forms import FORMS, save, staff
 import synthwidget as sw
 from synthwidget.cli import main
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 NOTED = {"title.csv": "above the column names", "index.csv": "saved index", "headers.csv": "matched to"}
 
 

@@ -20,6 +20,8 @@ from synthwidget.metrics.disclosure.risk.kernels import fits_another
 from synthwidget.metrics.disclosure.risk.setting import setting_of
 from synthwidget.metrics.disclosure.weights import comparable
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 ROWS = 1000
 ORIGINAL, FRESH, HOLDOUT = (people(ROWS, seed) for seed in (1, 2, 3))
 

@@ -15,6 +15,8 @@ import synthwidget as sw
 from synthwidget.cli import main
 from synthwidget.errors import RuleWarning
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 REAL, FRESH = orders(1000, 1), orders(1000, 2)
 TOTAL = "total == price * quantity"
 

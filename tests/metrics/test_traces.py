@@ -11,6 +11,8 @@ from people import people
 import synthwidget as sw
 from synthwidget.metrics.disclosure.traces import tokens
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 PERSONAL = ["name", "ssn", "email", "notes"]
 
 

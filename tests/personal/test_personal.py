@@ -15,6 +15,8 @@ from people import people
 import synthwidget as sw
 from synthwidget.tables import prepare
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 INVENTED = [f"Kalo{a}{b} Zentu{b}{a}" for a in "aeiou" for b in "lmnrs"]
 
 

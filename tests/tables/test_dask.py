@@ -15,6 +15,8 @@ from people import people
 import synthwidget as sw
 from synthwidget.tables import profile
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 
 @pytest.fixture(scope="module")
 def tables():

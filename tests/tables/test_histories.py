@@ -47,7 +47,7 @@ def test_entities_may_span_dask_partitions():
     real, fresh = (patients(150, seed).sample(frac=1, random_state=0, ignore_index=True) for seed in (0, 1))
     fresh["patient_id"] = np.random.default_rng(0).permutation(fresh["patient_id"])
     eager = sw.compare(real, fresh)
-    lazy = sw.compare(*(dd.from_pandas(each, npartitions=5) for each in (real, fresh)))
+    lazy = sw.compare(*(dd.from_pandas(each, npartitions=3) for each in (real, fresh)))
     assert (lazy.entity, lazy.order, lazy.units) == ("patient_id", "day", (150, 150))
     pd.testing.assert_frame_equal(frame_of(lazy), frame_of(eager))
     for first, second in [(lazy, eager), (lazy.filter({"ward": "A"}), eager.filter({"ward": "A"}))]:
@@ -55,7 +55,8 @@ def test_entities_may_span_dask_partitions():
         assert first.fidelity.expected == pytest.approx(second.fidelity.expected)
 
 
-@pytest.mark.parametrize("partitions", [0, 6])
+@pytest.mark.parametrize("partitions", [0, 3])
+@pytest.mark.usefixtures("few_trees")
 def test_what_one_entity_carries_is_not_shared_however_many_rows_it_has(partitions):
     real = patients(100, 0)
     one = pd.concat([real.iloc[:1]] * 60).assign(patient_id="Pffffffff", ward="Quarantine", height=231.7, day=range(60))

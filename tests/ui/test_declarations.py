@@ -13,6 +13,8 @@ from synthwidget.ui.typescript import Declarations, declarations
 from synthwidget.ui.views import registry
 from synthwidget.ui.views.tab import Tab
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 T = TypeVar("T")
 
 

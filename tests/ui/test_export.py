@@ -9,6 +9,8 @@ import pytest
 import synthwidget as sw
 from synthwidget import demo
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 
 def exported(subject, path, **options):
     """All of a file's text, decompressed, and its payloads."""

@@ -11,6 +11,8 @@ from synthwidget import demo
 from synthwidget.ui.views import histories, stored
 from synthwidget.ui.views.excerpt import excerpt
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 OPTIONS = {"entity": "patient_id", "order": "day"}
 
 

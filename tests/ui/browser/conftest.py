@@ -8,7 +8,8 @@ from harness import Notebook, Server, Tab
 from playwright.sync_api import sync_playwright
 
 SETUP = f"""
-import sys, threading
+import gc, sys, threading
+gc.set_threshold(50_000, 20, 20)
 from unittest import mock
 sys.path += [{str(Path(__file__).parent)!r}, {str(Path(__file__).parents[2])!r}]
 import cases
@@ -31,7 +32,9 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The full browser also draws a window's own controls for each page, which nearly doubles the time.
+        path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=path)
         yield browser
         browser.close()
 

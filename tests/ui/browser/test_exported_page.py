@@ -92,7 +92,9 @@ def test_no_serious_accessibility_fault(tab, exported, scheme):
     expect(widget.root).to_have_attribute("data-theme", scheme)
     for name in cases.TABS:
         widget.open(name)
-        violations = Axe().run(tab.page).response["violations"]
+        # The theme changes only colours.
+        rules = {"runOnly": ["color-contrast", "link-in-text-block"]} if scheme == "dark" else {}
+        violations = Axe().run(tab.page, options={"resultTypes": ["violations"], **rules}).response["violations"]
         assert not [
             (name, each["id"], each["nodes"][0]) for each in violations if each["impact"] in ("serious", "critical")
         ]
