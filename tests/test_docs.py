@@ -12,12 +12,15 @@ import pytest
 from nbclient import NotebookClient
 from people import people
 
+from synthwidget import demo
 from synthwidget.cli import main
 
 pytestmark = pytest.mark.usefixtures("few_trees")
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The README's examples run as a user runs them. The others get smaller demo tables.
+DEMO_SIZES = {"tables": 800, "holdout": 800, "visits": 150}
 
 
 def examples(page, language):
@@ -55,12 +58,14 @@ def workplace(tmp_path, monkeypatch):
 
 @pages_with("python")
 @pytest.mark.usefixtures("workplace")
-def test_python_examples_run(page):
+def test_python_examples_run(page, monkeypatch):
     Path("example.py").write_text("\n".join(examples(page, "python")), encoding="utf-8")
     # A new process takes seconds to import everything, so only the first page that a user reads gets one.
     if page.name == "README.md":
         succeeds(sys.executable, "example.py")
     else:
+        for name, size in DEMO_SIZES.items():
+            monkeypatch.setattr(getattr(demo, name), "__defaults__", (size,))
         runpy.run_path("example.py", run_name="__main__")
 
 
@@ -77,7 +82,11 @@ def test_shell_examples_run(page):
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
 @pytest.mark.usefixtures("workplace")
 def test_notebooks_run(path):
-    notebook = NotebookClient(nbformat.read(path, as_version=4), timeout=300).execute()
+    notebook = nbformat.read(path, as_version=4)
+    smaller = [f"demo.{name}.__defaults__ = ({size},)" for name, size in DEMO_SIZES.items()]
+    setup = "\n".join(["from synthwidget import demo", *smaller, "del demo"])
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(setup))
+    NotebookClient(notebook, timeout=300).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert outputs and not [output for output in outputs if output.output_type == "error"]
 

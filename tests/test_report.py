@@ -32,16 +32,19 @@ def test_results_are_cached_and_cannot_be_changed(report):
         report.similarity.synthetic[0] = 0
 
 
-def test_another_process_gets_the_same_numbers_without_loading_the_widget(report):
+def test_another_process_gets_the_same_numbers_and_loads_only_what_it_needs(report, tmp_path):
     code = (
         "import json, sys, synthwidget as sw; from people import people;"
         "report = sw.compare(people(300, 1), people(400, 2)); report.fidelity, report.differences;"
         "assert not {'numba', 'sklearn'} & set(sys.modules);"
         "print(json.dumps(report.to_dict()));"
-        "assert not {'bokeh', 'anywidget', 'dask'} & set(sys.modules)"
+        "assert len(report.effects.table); report.to_html(sys.argv[1]);"
+        "assert not {'bokeh', 'anywidget', 'dask', 'statsmodels', 'formulaic'} & set(sys.modules)"
     )
     printed = subprocess.check_output(
-        [sys.executable, "-c", code], cwd=Path(__file__).parent, env=os.environ | {"PYTHONHASHSEED": "7"}
+        [sys.executable, "-c", code, tmp_path / "report.html"],
+        cwd=Path(__file__).parent,
+        env=os.environ | {"PYTHONHASHSEED": "7"},
     )
     assert json.loads(printed) == json.loads(json.dumps(report.to_dict(), allow_nan=False))
     assert report.to_dict()["format"] == 1

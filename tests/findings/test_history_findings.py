@@ -53,8 +53,8 @@ def test_counting_rows_would_raise_a_false_alarm(original):
     ],
     ids=["absent", "empty", "one row each", "one key"],
 )
-def test_a_table_without_usable_keys_has_lost_its_histories(original, lose):
-    report = sw.compare(original, lose(patients(500, 1))).compute()
+def test_a_table_without_usable_keys_has_lost_its_histories(lose):
+    report = sw.compare(patients(100, 0), lose(patients(100, 1))).compute()
     assert report.verdict.fidelity == "poor" and "history lost" in [each.kind for each in report.findings[:2]]
     assert "failed" not in json.dumps(report.to_dict(), allow_nan=False)
 

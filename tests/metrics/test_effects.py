@@ -1,8 +1,6 @@
 """Effects, automatic and from analysis=, against statsmodels' own fits."""
 
 import json
-import subprocess
-import sys
 
 import cases
 import numpy as np
@@ -233,6 +231,7 @@ def test_effects_follow_filters_rankings_and_dask_and_go_on_record():
     assert older.loc[older["term"] == "treat", "synthetic"].iloc[0] == pytest.approx(wanted)
 
 
+@pytest.mark.usefixtures("few_trees")
 def test_the_command_line(tmp_path, capsys):
     paths = [str(tmp_path / name) for name in ("real.csv", "made.csv")]
     for table, path in zip((REAL[:400], FRESH[:400]), paths, strict=True):
@@ -243,15 +242,6 @@ def test_the_command_line(tmp_path, capsys):
     assert main(["report", *paths, "--analysis", "score ~ tret"]) == 0
     assert main(["report", *paths, "--analysis", "score ~ tret", "--require", "close"]) == 1
     assert "no column 'tret'" in capsys.readouterr().err
-
-
-def test_automatic_effects_load_no_formula_library():
-    code = (
-        "import sys, synthwidget as sw, synthwidget.demo as demo;"
-        "assert len(sw.compare(*demo.tables(300)).effects.table);"
-        "assert not {'statsmodels', 'formulaic'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_utility_has_a_chance_range_and_says_who_saw_its_test_rows():

@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -141,15 +139,6 @@ def test_slow_work_holds_up_nothing_and_abandoned_work_never_starts():
     while not jobs.collect(slow[:1], 60):
         pass
     assert started.count(0) == 1 and 5 not in started
-
-
-def test_only_the_widget_loads_anywidget_and_nothing_loads_bokeh(tmp_path):
-    code = (
-        "import sys, synthwidget as sw, synthwidget.demo\n"
-        "sw.compare(*sw.demo.tables(10)).to_html('report.html')\n"
-        "assert not {'bokeh', 'anywidget'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize(("days", "pattern"), [(30_000, r"\d{4} – \d{4}"), (2000, r"\d{4}-\d\d – \d{4}-\d\d")])

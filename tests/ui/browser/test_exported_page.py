@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 import synthwidget as sw
 from synthwidget import demo
 
+pytestmark = pytest.mark.usefixtures("few_trees")
+
 SUBSETS = {"Basic plan": {"plan": "Basic"}, "Long calls": lambda table: table["support_calls"] > 2}
 
 
