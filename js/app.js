@@ -5,8 +5,8 @@ import { FilterBar } from "./controls/filter-bar.js";
 import { Header } from "./controls/header.js";
 import { Progress } from "./controls/progress.js";
 import { TabList } from "./controls/tab-list.js";
-import { button, fill, make } from "./dom.js";
-import { canonical } from "./format.js";
+import { bringIntoView, fill, make } from "./dom.js";
+import { Evidence } from "./evidence.js";
 import { Panel } from "./panel.js";
 import { loadBokeh } from "./plots/bokeh.js";
 import { Tooltip } from "./plots/tooltip.js";
@@ -48,16 +48,10 @@ function keepPlainKeys(/** @type {KeyboardEvent} */ event) {
   if (!event.ctrlKey && !event.metaKey && !(event.shiftKey && event.key === "Enter")) event.stopPropagation();
 }
 
-function viewKey(/** @type {State} */ { tab, where, generator, by }) {
-  return canonical([tab, where, generator, by]);
-}
-
 /** @implements {Shell} */
 class App {
-  /** @type {Payload.FindingCard | null} */
-  evidence = null;
-  /** The view that the evidence was opened in. Any other closes it. */
-  #evidenceView = "";
+  /** Whether a finding has just been clicked, and its evidence is still to be scrolled to. */
+  #arriving = false;
   /** @type {Promise<Context> | undefined} */
   #byEntity;
   #scheduled = false;
@@ -90,7 +84,8 @@ class App {
     this.filterBar = new FilterBar(scope, signal);
     this.panels = outline.tabs.map((tab) => new Panel(tab, scope, signal));
     this.tabList = new TabList(this.panels, (tab) => store.write({ tab }));
-    this.banner = make("div", { class: "sw-evidence", hidden: true });
+    /** @type {Evidence} */
+    this.banner = new Evidence(scope, signal);
     const showsRows = outline.records && !source.live;
     fill(
       root,
@@ -103,7 +98,7 @@ class App {
       this.header.element,
       this.filterBar.element,
       !printing && this.tabList.element,
-      this.banner,
+      this.banner.element,
       this.panels.map((panel) => panel.element),
       this.stage.tooltip.element,
     );
@@ -131,27 +126,25 @@ class App {
     return this.#byEntity;
   }
 
+  get evidence() {
+    return this.banner.finding;
+  }
+
   openEvidence(/** @type {Payload.FindingCard} */ finding) {
-    const before = this.store.read();
-    const where = { ...before.where, ...finding.where };
-    const by = finding.by_entity ? "entity" : before.by;
-    const tab = finding.tab ?? "overview";
-    const [a, b] = finding.columns;
-    this.evidence = finding;
-    this.#evidenceView = viewKey({ ...before, tab, where, by });
-    this.store.write({
-      tab,
-      where,
-      by,
-      ...(tab === "heatmap" && { pair: [a, b] }),
-      ...(tab === "histories" && a != null && { history: a }),
-    });
-    const back = button("← Back to the findings", () => {
-      this.store.write({ tab: "overview", where: before.where, by: before.by });
-      this.tabList.focus("overview");
-    });
-    fill(this.banner, make("p", {}, finding.message), back).hidden = false;
-    back.focus();
+    this.#arriving = true;
+    this.banner.open(finding);
+  }
+
+  focusTab(/** @type {string} */ name) {
+    this.tabList.focus(name);
+  }
+
+  /** The sentence and what it cites are shown together, however far down the list the finding was. */
+  #arrive(/** @type {Panel} */ panel) {
+    if (!this.#arriving || !this.evidence) return;
+    this.#arriving = false;
+    const cited = panel.element.querySelector(".sw-marked:not([hidden]), [aria-current]");
+    bringIntoView(this.banner.element, cited ?? panel.element);
   }
 
   refresh() {
@@ -171,14 +164,15 @@ class App {
 
   update() {
     const state = this.store.read();
-    if (viewKey(state) !== this.#evidenceView) this.evidence = null;
-    this.banner.hidden = !this.evidence;
     state.generator ??= this.outline.generators[0] ?? null;
+    const before = this.evidence;
+    this.banner.update(state);
+    if (this.evidence !== before) for (const panel of this.panels) panel.forget();
     this.tabList.select(state.tab);
     this.header.update(state);
     this.filterBar.update(state);
     for (const panel of this.panels) {
-      if (this.printing || panel.name === state.tab) panel.open(state);
+      if (this.printing || panel.name === state.tab) panel.open(state, () => this.#arrive(panel));
       else panel.close();
     }
   }

@@ -1,5 +1,7 @@
 // Turning replies into payloads, or into a sentence that says why there is none.
 
+import { canonical } from "./format.js";
+
 /** A reply that has no payload, for a reason that is worded for the user. */
 export class Unavailable extends Error {}
 
@@ -9,10 +11,13 @@ export class Unavailable extends Error {}
  * @param {AbortSignal} signal
  * @returns {Task["fetch"]}
  */
-export function fetcher(source, { generator, where, by }, signal) {
+export function fetcher(source, { generator, where, by, targets }, signal) {
   const unit = by === "entity" && { by };
   return async (view, extra = {}) => {
-    const { data, error } = await source.fetch({ view, generator, where, ...unit, ...extra }, signal);
+    const { data, error } = await source.fetch(
+      { view, generator, where, targets, ...unit, ...extra },
+      signal,
+    );
     signal.throwIfAborted();
     const reason = error ?? /** @type {Partial<Payload.Reason>} */ (data).reason;
     if (reason) throw new Unavailable(reason);
@@ -34,6 +39,11 @@ export async function orReason(payload) {
     if (error instanceof Unavailable) return /** @type {OrReason<Data>} */ ({ reason: error.message });
     throw error;
   }
+}
+
+/** Which comparison a state shows, as a key. */
+export function subjectOf(/** @type {State} */ { generator, where, targets }) {
+  return canonical([generator, where, targets]);
 }
 
 /** Wait a little, unless the payloads are at hand anyway. Slow work should not start for a passing filter. */

@@ -82,3 +82,8 @@ export function row([heading, ...cells], attributes = {}) {
 export function uniqueId() {
   return `sw-${Math.random().toString(36).slice(2)}`;
 }
+
+/** Scroll as little as shows everything from one element to another. If that is too tall, the first stays in sight. */
+export function bringIntoView(/** @type {Element} */ first, last = first) {
+  for (const element of [last, first]) element.scrollIntoView({ block: "nearest" });
+}

@@ -73,7 +73,23 @@ export function condition(entry, column) {
   if (level) return level.label;
   if (entry === null) return "(missing)";
   if (Array.isArray(entry)) return entry.map((each) => condition(each, column)).join(" or ") || "nothing";
-  if (typeof entry !== "object") return String(entry);
-  if (entry.min == null) return entry.max == null ? "any value" : `≤ ${entry.max}`;
-  return entry.max == null ? `≥ ${entry.min}` : `${entry.min} to ${entry.max}`;
+  const text = (/** @type {unknown} */ value) => (column?.zone ? wallClock(String(value)) : String(value));
+  if (typeof entry !== "object") return text(entry);
+  const [min, max] = [entry.min, entry.max].map((end) => (end == null ? null : text(end)));
+  if (min == null) return max == null ? "any value" : `≤ ${max}`;
+  return max == null ? `≥ ${min}` : min === max ? min : `${min} to ${max}`;
+}
+
+/** An instant as its own zone's clocks show it, without the offset that follows. */
+export function wallClock(/** @type {string} */ instant) {
+  return instant.replace(/(?<=:\d\d)(\.9+)?[-+]\d\d:\d\d$/, "");
+}
+
+/** A time on the clocks of a zone, with the offset that they have then. */
+export function zoned(/** @type {string} */ time, /** @type {string} */ timeZone) {
+  const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  const offsetAt = (/** @type {string} */ offset) =>
+    /[-+]\d\d:\d\d/.exec(format.format(new Date(time.replace(" ", "T") + offset)))?.[0] ?? "+00:00";
+  // The first guess is off by up to a day, in which the clocks may have changed.
+  return time + offsetAt(offsetAt("Z"));
 }

@@ -9,6 +9,8 @@ const CACHED_REPLIES = 60;
 const POLL_MILLISECONDS = 80;
 // A free kernel replies within its own timeout of half a second, so this much silence means it is busy or gone.
 const SILENCE_MILLISECONDS = 3000;
+const GONE =
+  "The kernel has restarted or stopped, so this widget can work out nothing new. Run its cell again.";
 
 /** @typedef {{request: Payload.Request, waiters: Set<(reply: Reply) => void>}} Wanted */
 
@@ -27,10 +29,18 @@ export class Kernel {
   #fresh = false;
   #polls = 0;
   #timer = 0;
+  #gone = false;
 
   constructor(/** @type {Model} */ model) {
     this.model = model;
     model.on("msg:custom", (message, buffers) => this.#receive(message.replies, buffers));
+    // A model's link is live before this module runs, so any news of it is that it has ended.
+    for (const event of ["comm_live_update", "comm:close"]) {
+      model.on(event, () => {
+        this.#gone = true;
+        this.#send();
+      });
+    }
   }
 
   /**
@@ -68,11 +78,14 @@ export class Kernel {
     return /** @type {DataView<ArrayBuffer>} */ (this.#library);
   }
 
+  /** @returns {void} */
   #send(timeout = SILENCE_MILLISECONDS) {
     clearTimeout(this.#timer);
     this.#fresh = false;
     this.#underWay = this.#wanted.size > 0;
     if (!this.#underWay) return;
+    if (this.#gone)
+      return this.#receive([...this.#wanted.values()].map(({ request }) => ({ request, error: GONE })));
     // An interrupt can swallow a message. Sending it twice is harmless.
     this.#timer = setTimeout(() => {
       this.silent = true;

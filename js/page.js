@@ -1,26 +1,36 @@
 // The entry point in an exported file: the same app, on payloads that were worked out in advance.
 
 import { mountApp } from "./app.js";
-import { make } from "./dom.js";
 import { canonical } from "./format.js";
 import { gunzip } from "./gzip.js";
 import { loadBokeh } from "./plots/bokeh.js";
+import { printEveryTab } from "./print.js";
+import { historyStore } from "./stores.js";
 
 function embedded(/** @type {string} */ id) {
   const text = atob(document.getElementById(id)?.textContent ?? "");
   return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
 }
 
-/** @returns {Store} */
-function memoryStore(/** @type {State} */ state) {
-  const changes = new EventTarget();
-  return {
-    read: () => ({ ...state }),
-    write(changed) {
-      Object.assign(state, changed);
-      changes.dispatchEvent(new Event("change"));
-    },
-    watch: (listener, signal) => changes.addEventListener("change", listener, { signal }),
+/** The tabs that a file holds for a finding's subgroup. */
+const EVIDENCE_TABS = ["heatmap", "distributions"];
+
+/** Finds what a file holds for one table, filter and unit. */
+function lookup(/** @type {Payload.Content} */ { subsets }) {
+  const key = (/** @type {Partial<State>} */ { generator = null, where, by = "row" }) =>
+    canonical([generator, where, by]);
+  const byKey = new Map(subsets.map((subset) => [key(subset), subset]));
+  return (/** @type {Partial<State>} */ wanted) => byKey.get(key(wanted));
+}
+
+/** A view of a subgroup that the file does not hold gives way to the same view of the subset that it came from. */
+function heldBy(/** @type {Payload.Content} */ content) {
+  const stored = lookup(content);
+  return (/** @type {State} */ state) => {
+    const own = stored(state);
+    if (own && (!own.parent || EVIDENCE_TABS.includes(state.tab))) return state;
+    const subgroup = own ?? content.subsets.find(({ where }) => canonical(where) === canonical(state.where));
+    return { ...state, where: state.evidence?.where ?? subgroup?.parent ?? {}, evidence: null };
   };
 }
 
@@ -28,15 +38,14 @@ function memoryStore(/** @type {State} */ state) {
  * @param {Payload.Content} content
  * @returns {Source}
  */
-function storedSource({ outline, outline_by_entity, subsets, left_out }) {
-  const byKey = new Map(
-    subsets.map((subset) => [canonical([subset.generator, subset.where, subset.by]), subset]),
-  );
-  const find = (/** @type {Payload.Request} */ { view, generator = null, where, by = "row", columns }) => {
+function storedSource(content) {
+  const { outline, outline_by_entity, left_out } = content;
+  const subsetOf = lookup(content);
+  const find = (/** @type {Payload.Request} */ { view, generator, where, by, columns }) => {
     const own = (by === "entity" && outline_by_entity) || outline;
     if (view === "outline") return own;
-    const subset = byKey.get(canonical([generator, where, by]));
-    if (!subset) return { reason: "This file holds that subgroup only for the table whose finding it is." };
+    const subset = subsetOf({ generator, where, by });
+    if (!subset) return { reason: "This file does not hold that view." };
     const { payloads } = subset;
     const stored = /** @type {Record<string, unknown> | undefined} */ (columns && payloads[`${view}s`]);
     if (!columns || !stored) return payloads[view] ?? { reason: subset.absent };
@@ -51,31 +60,26 @@ function storedSource({ outline, outline_by_entity, subsets, left_out }) {
   };
 }
 
-/** Printing uses a second copy of the app, with every tab open, drawn at the width of paper. */
-function printEveryTab(/** @type {Store} */ store, /** @type {Source} */ source) {
-  let lifetime = new AbortController();
-  const paper = make("div", "sw-paper");
-  addEventListener("beforeprint", () => {
-    lifetime.abort();
-    lifetime = new AbortController();
-    document.querySelector("body > footer")?.before(paper);
-    mountApp(paper, memoryStore(store.read()), source, lifetime.signal, true);
-  });
-  addEventListener("afterprint", () => {
-    lifetime.abort();
-    paper.remove();
-  });
-}
-
-gunzip(embedded("sw-content")).then(async (text) => {
+async function start() {
   /** @type {Payload.Content} */
-  const content = JSON.parse(text);
-  const store = memoryStore(content.state);
+  const content = JSON.parse(await gunzip(embedded("sw-content")));
+  const held = heldBy(content);
+  const store = historyStore(content.state, held);
   const source = storedSource(content);
   const host = /** @type {HTMLElement} */ (document.querySelector("main"));
   const { signal } = new AbortController();
   // Printing does not wait, so the library has to be there before anything can be printed.
   await loadBokeh(content.outline.bokeh, () => source.library(signal));
-  printEveryTab(store, source);
+  // Paper has every tab, and so the subset that a finding's subgroup came from.
+  const printed = () => {
+    const state = store.read();
+    return { ...held({ ...state, tab: "overview", by: state.evidence?.by ?? state.by }), evidence: null };
+  };
+  printEveryTab(printed, store, source, signal);
   await mountApp(host, store, source, signal);
+}
+
+start().catch((error) => {
+  document.body.classList.add("sw-damaged");
+  throw error;
 });

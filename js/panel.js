@@ -38,11 +38,11 @@ export class Panel {
     );
   }
 
-  open(/** @type {State} */ state) {
+  open(/** @type {State} */ state, /** @type {() => void} */ onDrawn) {
     this.element.hidden = false;
     /** @type {State} */
     const own = this.switches ? state : { ...state, by: "row" };
-    this.latest.run(canonical(own), (signal) => this.#update(own, signal));
+    this.latest.run(canonical(own), (signal) => this.#update(own, signal, onDrawn));
   }
 
   close() {
@@ -55,7 +55,12 @@ export class Panel {
     this.latest.cancel();
   }
 
-  async #update(/** @type {State} */ state, /** @type {AbortSignal} */ signal) {
+  /**
+   * @param {State} state
+   * @param {AbortSignal} signal
+   * @param {() => void} onDrawn
+   */
+  async #update(state, signal, onDrawn) {
     this.element.setAttribute("aria-busy", "true");
     this.element.classList.add("sw-stale");
     this.progress.start(this.working, signal);
@@ -70,12 +75,14 @@ export class Panel {
       reveal: (pending) => {
         this.element.classList.remove("sw-stale");
         this.progress.start(pending, signal);
+        onDrawn();
       },
     };
     try {
       const context = state.by === "entity" ? await this.context.byEntity() : this.context;
       signal.throwIfAborted();
       await this.#tab(context).update(task);
+      if (!signal.aborted) onDrawn();
     } catch (error) {
       signal.throwIfAborted();
       this.#explain(error, state);

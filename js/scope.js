@@ -28,6 +28,10 @@ export class Scope {
     return this.shell.evidence;
   }
 
+  marks(/** @type {string} */ name) {
+    return this.evidence?.marks.filter(({ column }) => column === name) ?? [];
+  }
+
   column(/** @type {string} */ name) {
     return this.shell.column(name);
   }
@@ -42,6 +46,10 @@ export class Scope {
 
   openEvidence(/** @type {Payload.FindingCard} */ finding) {
     this.shell.openEvidence(finding);
+  }
+
+  focusTab(/** @type {string} */ name) {
+    this.shell.focusTab(name);
   }
 
   refresh() {

@@ -45,6 +45,11 @@ export function followTheme(root, host, onChange, signal) {
     root.dataset.theme = theme;
     onChange();
   };
+  // A host may load its new styles well after it says so. A transition tells when the colour itself has changed.
+  const probe = document.createElement("span");
+  probe.style.cssText = "position: absolute; transition: color 1ms";
+  probe.addEventListener("transitionend", update);
+  host.append(probe);
   const attributes = new MutationObserver(update);
   attributes.observe(document.documentElement, { attributes: true });
   attributes.observe(document.body, { attributes: true });
@@ -53,6 +58,7 @@ export function followTheme(root, host, onChange, signal) {
   attachment.observe(root);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", update, { signal });
   signal.addEventListener("abort", () => {
+    probe.remove();
     attributes.disconnect();
     attachment.disconnect();
   });

@@ -62,6 +62,7 @@ interface Shell {
   /** Add conditions to the filter. Absent where no kernel can recompute. */
   filter?: (where: Where) => void;
   openEvidence(finding: Payload.FindingCard): void;
+  focusTab(name: string): void;
   /** Update the open tab after a change to one of its own controls. */
   refresh(): void;
 }
@@ -71,6 +72,8 @@ interface Context extends Shell {
   outline: Payload.Outline;
   names: string[];
   words: Words;
+  /** What the finding on screen names in a column. */
+  marks(name: string): Payload.Mark[];
   chart(layers: import("./plots/bokeh.js").Layer[], words?: Words): import("./plots/chart.js").Chart;
 }
 
@@ -103,6 +106,8 @@ interface Axis {
   named?: boolean;
   /** The most pixels that one unit may take. */
   unit?: number;
+  /** The positions of ticks that stay when others have to go. */
+  kept?: number[];
 }
 
 /** A chart as plain marks. Their fields are those of the Bokeh glyphs in plots/bokeh.js. */
@@ -117,6 +122,8 @@ interface Scene {
   dots?: object[];
   texts?: object[];
   spots?: Spot[];
+  /** What a finding names. Each is framed. */
+  cited?: Box[];
   brush?: (low: number, high: number) => void;
   zoom?: (from: Point, to: Point) => void;
   turn?: (right: number, down: number) => void;
@@ -129,4 +136,6 @@ interface Frame extends Box {
   slant: number;
   xTicks: Tick[];
   yTicks: Tick[];
+  /** The size of the labels across and down. */
+  fontSizes: Point;
 }

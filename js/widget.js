@@ -4,18 +4,34 @@ import { mountApp } from "./app.js";
 import { make } from "./dom.js";
 import { Kernel } from "./kernel.js";
 
-const TRAITS = ["tab", "pair", "where", "generator", "by", "history"];
+/** The trait that holds each part of the state. */
+const TRAITS = {
+  tab: "tab",
+  pair: "pair",
+  where: "where",
+  generator: "generator",
+  by: "by",
+  history: "history",
+  targets: "targets",
+  measure: "measure",
+  cluster: "cluster",
+  evidence: "_evidence",
+};
 
 /** @returns {Store} */
 function traitStore(/** @type {Model} */ model) {
   return {
-    read: () => /** @type {State} */ (Object.fromEntries(TRAITS.map((name) => [name, model.get(name)]))),
+    read: () =>
+      /** @type {State} */ (
+        Object.fromEntries(Object.entries(TRAITS).map(([part, name]) => [part, model.get(name)]))
+      ),
     write(changes) {
-      for (const [name, value] of Object.entries(changes)) model.set(name, value);
+      for (const [part, value] of Object.entries(changes))
+        model.set(TRAITS[/** @type {keyof State} */ (part)], value);
       model.save_changes();
     },
     watch(listener, signal) {
-      for (const name of TRAITS) {
+      for (const name of Object.values(TRAITS)) {
         model.on(`change:${name}`, listener);
         signal.addEventListener("abort", () => model.off(`change:${name}`, listener));
       }

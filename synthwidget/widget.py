@@ -29,6 +29,12 @@ class SynthWidget(Widget):
         With an entity, whether the tabs count rows or whole histories.
     history : column or None
         The column that the Histories tab follows. None shows the worst.
+    targets : tuple of columns
+        The outcomes that matter, as `target=` names them. It starts as those.
+    measure : "fidelity", "accuracy" or "correlation"
+        What the Heatmap tab scores.
+    cluster : int or None
+        The cluster that the Clusters tab picks out, by its number in `report.clusters.table`.
     """
 
     def __init__(

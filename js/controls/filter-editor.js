@@ -1,8 +1,11 @@
 // The form for one column's condition: ticks for its levels, and a range for numbers and dates.
 
 import { button, fill, hint, make, named } from "../dom.js";
-import { canonical } from "../format.js";
-import { Picker } from "./picker.js";
+import { canonical, condition, count, wallClock, zoned } from "../format.js";
+import { matches, Picker } from "./picker.js";
+
+// Ticks that a search adds at a time. More would push the buttons out of sight.
+const FOUND_LABELS = 24;
 
 /** @returns {entry is Bounds} */
 function isRange(/** @type {Entry | undefined} */ entry) {
@@ -11,16 +14,25 @@ function isRange(/** @type {Entry | undefined} */ entry) {
 
 /** The inputs for the two ends of a range. */
 function rangeInputs(/** @type {Column} */ column, /** @type {Bounds | undefined} */ range) {
-  const timed = /\d:\d/.test(canonical([column.levels, range]));
+  const timed = column.zone || /\d:\d/.test(canonical([column.levels, range]));
   const type = column.kind === "numeric" ? "number" : timed ? "datetime-local" : "date";
   const [from, to] = [range?.min, range?.max].map((end, index) => {
     const dayAlone = type === "datetime-local" && end != null && !String(end).includes(":");
     const value = dayAlone ? `${end} ${index ? "23:59:59" : "00:00:00"}` : end;
-    return make("input", { type, step: type === "number" ? "any" : 1, value });
+    return make("input", {
+      type,
+      step: type === "number" ? "any" : 1,
+      value: typeof value === "string" && type !== "number" ? wallClock(value).slice(0, 19) : value,
+    });
   });
-  const read = (/** @type {HTMLInputElement} */ input) => {
+  const shown = [from.value, to.value];
+  const read = (/** @type {HTMLInputElement} */ input, /** @type {number} */ side) => {
     if (!input.value) return null;
-    return type === "number" ? input.valueAsNumber : input.value.replace("T", " ");
+    // An end that was left alone keeps the digits that its field cannot show.
+    if (range && input.value === shown[side]) return side ? range.max : range.min;
+    if (type === "number") return input.valueAsNumber;
+    const time = input.value.replace("T", " ");
+    return column.zone ? zoned(time, column.zone) : time;
   };
   to.addEventListener("input", () => to.setCustomValidity(""));
   from.addEventListener("input", () => to.setCustomValidity(""));
@@ -30,14 +42,20 @@ function rangeInputs(/** @type {Column} */ column, /** @type {Bounds | undefined
       "sw-controls",
       make("label", "sw-field", "From", from),
       make("label", "sw-field", "To", to),
+      column.zone && hint(`${column.zone} time`),
     ),
     /** @returns {Bounds[]} */
     entries() {
       if (from.valueAsNumber > to.valueAsNumber)
         to.setCustomValidity("The range must not end before it starts.");
-      return from.value || to.value ? [{ min: read(from), max: read(to) }] : [];
+      return from.value || to.value ? [{ min: read(from, 0), max: read(to, 1) }] : [];
     },
   };
+}
+
+function tick(/** @type {Entry} */ entry, /** @type {string} */ label, /** @type {boolean} */ checked) {
+  const input = make("input", { type: "checkbox", checked });
+  return { entry, label, input, element: make("label", {}, input, named(label)) };
 }
 
 export class FilterEditor {
@@ -50,8 +68,10 @@ export class FilterEditor {
    * @param {HTMLElement} opener
    * @param {() => Where} current
    * @param {(where: Where) => void} onChange
+   * @param {AbortSignal} lifetime
    */
-  constructor(context, opener, current, onChange) {
+  constructor(context, opener, current, onChange, lifetime) {
+    this.lifetime = lifetime;
     this.context = context;
     this.opener = opener;
     this.current = current;
@@ -83,6 +103,16 @@ export class FilterEditor {
 
   edit(/** @type {string} */ name) {
     this.#open(name);
+    this.#draw(name);
+    this.fields.querySelector("input")?.focus();
+  }
+
+  /** Show the filter as it now is, after something else has changed it. */
+  follow() {
+    if (!this.element.hidden && this.#name) this.#draw(this.#name);
+  }
+
+  #draw(/** @type {string} */ name) {
     const column = this.context.column(name);
     const noun = this.context.names.includes(name) ? this.context.outline.noun : "histories";
     const where = this.current();
@@ -90,24 +120,41 @@ export class FilterEditor {
     const chosen = Object.hasOwn(where, name) ? [where[name]].flat() : [];
     const isLevel = (/** @type {Entry} */ entry) =>
       column.levels.some((level) => canonical(level.where) === canonical(entry));
-    const range = chosen.filter(isRange).find((entry) => !isLevel(entry));
+    const range = chosen.filter(isRange).find((entry) => chosen.length === 1 || !isLevel(entry));
     // What Python asked for and no level covers gets a tick too, so that editing does not lose it.
     const extras = chosen.filter((entry) => entry !== range && !isLevel(entry));
-    const options = [...column.levels, ...extras.map((entry) => ({ label: canonical(entry), where: entry }))];
-    const ticks = options.map((option) =>
-      make("input", { type: "checkbox", checked: chosen.map(canonical).includes(canonical(option.where)) }),
+    const ticked = chosen.filter((entry) => entry !== range).map(canonical);
+    let ticks = [...column.levels.map(({ where }) => where), ...extras].map((entry) =>
+      tick(entry, condition(entry, column), ticked.includes(canonical(entry))),
+    );
+    const listed = ticks.length;
+    const list = make(
+      "div",
+      "sw-ticks",
+      ticks.map(({ element }) => element),
     );
     const ends = column.kind === "categorical" ? null : rangeInputs(column, range);
     this.#entries = () => [
       ...(ends?.entries() ?? []),
-      ...options.filter((_, index) => ticks[index].checked).map((option) => option.where),
+      ...ticks.filter(({ input }) => input.checked).map(({ entry }) => entry),
     ];
-    const labels = options.map((option, index) => make("label", {}, ticks[index], named(option.label)));
+    /** Labels that a search found stay for as long as they are ticked. */
+    const offer = (/** @type {string} */ text, /** @type {string[]} */ found) => {
+      ticks = ticks.filter(({ input }, index) => index < listed || input.checked);
+      const fresh = found.filter((label) => !ticks.some(({ entry }) => entry === label));
+      ticks.push(...fresh.map((label) => tick(label, label, false)));
+      const shown = ticks.filter(({ label, input }) => input.checked || matches([label], text).length);
+      fill(
+        list,
+        shown.map(({ element }) => element),
+      );
+    };
     fill(
       this.fields,
       ends?.element,
       hint(`Keep the ${noun} ${ends ? "in that range, and any that are" : "that are"} ticked:`),
-      make("div", "sw-ticks", labels),
+      column.pooled && this.#search(name, offer),
+      list,
       make(
         "div",
         "sw-controls",
@@ -115,7 +162,34 @@ export class FilterEditor {
         button("Cancel", () => this.#close()),
       ),
     ).hidden = false;
-    this.fields.querySelector("input")?.focus();
+  }
+
+  /**
+   * A field that finds the labels inside a column's (other).
+   * @param {string} name
+   * @param {(text: string, found: string[]) => void} offer
+   */
+  #search(name, offer) {
+    const status = make("span", { class: "sw-hint", role: "status" });
+    const request = { view: "labels", columns: [name] };
+    const oninput = async () => {
+      const { data, error } = await this.context.source.fetch(request, this.lifetime);
+      const text = input.value.trim();
+      const found = text && data ? matches(/** @type {Payload.LabelsView} */ (data).labels, text) : [];
+      offer(text, found.slice(0, FOUND_LABELS));
+      const rest = found.length - FOUND_LABELS;
+      fill(
+        status,
+        error,
+        rest > 0 && `${count(rest)} more match.`,
+        text && !found.length && "No further label matches. Very rare ones are not offered.",
+      );
+    };
+    const label = "Search all labels";
+    const input = make("input", { type: "search", placeholder: label, "aria-label": label, oninput });
+    // Enter would set the filter before anything is ticked.
+    input.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
+    return make("div", "sw-controls", input, status);
   }
 
   #open(/** @type {string} */ name) {

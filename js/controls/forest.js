@@ -71,10 +71,14 @@ function termRow(line, ratio) {
  * One model, with its terms past the first few folded away unless it is `unfolded`.
  * @param {Payload.EffectModel} model
  * @param {boolean} unfolded
+ * @param {string[] | false} cited The outcome, and perhaps the term, that a finding names.
  */
-export function forestPlot(model, unfolded) {
-  const { name, outcome, method, ratio, retained, chance, lines, hidden } = model;
+export function forestPlot(model, unfolded, cited) {
+  const { name, outcome, method, ratio, retained, chance, hidden } = model;
+  const isCited = (/** @type {Payload.EffectLine} */ { term }) => Boolean(cited && term === cited[1]);
+  const lines = model.lines.toSorted((a, b) => Number(isCited(b)) - Number(isCited(a)));
   const rows = lines.map((line) => termRow(line, ratio));
+  if (lines.some(isCited)) rows[0].ariaCurrent = "true";
   const axis = make(
     "span",
     "sw-directions",
@@ -114,7 +118,7 @@ export function forestPlot(model, unfolded) {
   ];
   return make(
     "section",
-    { class: "sw-card sw-model", "aria-label": name },
+    { class: `sw-card sw-model ${cited && !lines.some(isCited) ? "sw-marked" : ""}`, "aria-label": name },
     make("div", "sw-figures", make("h3", {}, make("bdi", {}, name)), kept),
     hint(about.flat()),
     rows.length > 0 && grid,

@@ -1,10 +1,11 @@
 // The header: row counts, the switches of generator and of unit, the verdict and Export.
 
-import { debounce, fetcher, Latest, orReason } from "../client.js";
+import { debounce, fetcher, Latest, orReason, subjectOf } from "../client.js";
 import { button, fill, hint, make, named } from "../dom.js";
-import { canonical, count, counted, percent } from "../format.js";
+import { count, counted, percent } from "../format.js";
 import { menu, press, segments } from "./choices.js";
 import { swatch, TABLES, verdictBadges } from "./marks.js";
+import { SILENT } from "./progress.js";
 
 // The verdict takes seconds of both cores, which would slow a quick run of filters.
 const DEBOUNCE_MILLISECONDS = 1200;
@@ -33,7 +34,7 @@ export class Header {
     this.counts = make("div", "sw-counts");
     this.verdict = make("div", { class: "sw-badges", role: "status" });
     this.exporter = button("Export", () => this.#export(), {
-      title: "Save an offline HTML report of aggregates, with the present filter as a subset",
+      title: "Save an offline HTML report of aggregates, which opens on this view",
     });
     this.problem = make("p", { class: "sw-problem", role: "alert", hidden: true });
     this.element = make(
@@ -51,13 +52,18 @@ export class Header {
     const { source, outline } = this.context;
     this.switch.select.selectedIndex = outline.generators.indexOf(state.generator ?? "");
     press(this.unit, UNITS.indexOf(state.by));
-    this.latest.run(canonical([state.generator, state.where]), async (signal) => {
+    this.latest.run(subjectOf(state), async (signal) => {
       // The verdict is the whole comparison's either way, since the histories alone could clear a table that copies.
       const fetchView = fetcher(source, { ...state, by: "row" }, signal);
       const pause = debounce(outline, this.#first ? 0 : DEBOUNCE_MILLISECONDS);
       this.#first = false;
       this.problem.hidden = true;
       fill(this.verdict, make("span", "sw-badge sw-pending", "Verdict pending"));
+      // Counts of the last filter must not stand beside the chips of this one.
+      fill(
+        this.counts,
+        TABLES.map((table) => make("span", {}, swatch(table), hint("…"))),
+      );
       const subset = await orReason(fetchView("subset"));
       fill(
         this.counts,
@@ -65,7 +71,7 @@ export class Header {
       );
       await pause;
       const verdict = await orReason(fetchView("verdict"));
-      fill(this.verdict, verdict.reason === undefined && verdictBadges(verdict));
+      fill(this.verdict, verdict.reason === undefined && verdictBadges(verdict.words));
     });
   }
 
@@ -74,13 +80,23 @@ export class Header {
     const { store, source } = this.context;
     this.exporter.ariaBusy = "true";
     this.exporter.textContent = "Exporting…";
-    const { bytes, error } = await source.fetch({ view: "export", where: store.read().where }, this.lifetime);
+    // A kernel that has gone without a word never replies.
+    const watch = setInterval(() => {
+      fill(this.problem, source.silent && SILENT).hidden = !source.silent;
+    }, 1000);
+    const { bytes, error } = await source
+      .fetch({ view: "export", state: store.read() }, this.lifetime)
+      .finally(() => clearInterval(watch));
     this.exporter.ariaBusy = null;
     this.exporter.textContent = "Export";
     fill(this.problem, error).hidden = !error;
     if (!bytes) return;
     const href = URL.createObjectURL(new Blob([bytes], { type: "text/html" }));
-    make("a", { href, download: "synthwidget-report.html" }).click();
+    // VS Code saves a download when the click reaches the body, which it does only from inside the page.
+    const link = make("a", { href, download: "synthwidget-report.html", hidden: true });
+    document.body.append(link);
+    link.click();
+    link.remove();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 }

@@ -17,6 +17,7 @@ const TONES = {
   "above chance": "fair",
   poor: "bad",
   found: "bad",
+  "found in the whole table": "bad",
 };
 
 export function swatch(/** @type {TableName} */ table, label = capitalized(table)) {
@@ -55,18 +56,29 @@ export function badge(/** @type {string} */ word, prefix = "") {
   return make("span", `sw-badge ${tone(word)}`, prefix, make("b", {}, word));
 }
 
+/** Whether a verdict finds that real people are given away, in the rows on screen or in the whole table. */
+export function leaks(/** @type {Payload.VerdictWords} */ { copying, disclosure }) {
+  return [copying, disclosure].some((word) => word.startsWith("found"));
+}
+
 /** The parts of a verdict. Fidelity comes last when either other is found, since a leak flatters it. */
-export function verdictBadges(/** @type {Payload.VerdictView} */ { fidelity, copying, disclosure }) {
-  const likeness = badge(fidelity, "Fidelity: ");
-  const leaks = [badge(copying, "Copying: "), badge(disclosure, "Disclosure: ")];
-  return [copying, disclosure].includes("found") ? [...leaks, likeness] : [likeness, ...leaks];
+export function verdictBadges(/** @type {Payload.VerdictWords} */ words) {
+  const likeness = badge(words.fidelity, "Fidelity: ");
+  const others = [badge(words.copying, "Copying: "), badge(words.disclosure, "Disclosure: ")];
+  return leaks(words) ? [...others, likeness] : [likeness, ...others];
 }
 
 /** How worrying a verdict is, as a class. */
-export function verdictTone(/** @type {Payload.VerdictView} */ { fidelity, copying, disclosure }) {
-  if ([copying, disclosure].includes("found")) return tone("found");
+export function verdictTone(/** @type {Payload.VerdictWords} */ words) {
+  if (leaks(words)) return tone("found");
   // A table that was not cleared of copying is never shown in green.
-  return tone(copying === "none found" || fidelity === "poor" ? fidelity : copying);
+  return tone(words.copying === "none found" || words.fidelity === "poor" ? words.fidelity : words.copying);
+}
+
+/** What to say of some labels, if any stands in for a rare one. */
+export function rareNote(/** @type {string[]} */ labels) {
+  const rare = labels.map((label) => /\(rare \d+\)/.exec(label)?.[0]).find(Boolean);
+  return rare && `“${rare}” stands for a value that is hidden, since it could identify someone.`;
 }
 
 /** A bar that fills a share of its track, with a label after it. */

@@ -84,7 +84,7 @@ export class PairView {
         pair,
         this.columns.map((name) => this.context.column(name)),
       ),
-      gridsScene(pair, columns, this.context.filter),
+      gridsScene(pair, columns, (name) => this.context.marks(name), this.context.filter),
     );
   }
 

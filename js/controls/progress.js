@@ -2,7 +2,7 @@
 
 import { make } from "../dom.js";
 
-const SILENT = "Waiting for the kernel. If it is not just busy, run the cell again.";
+export const SILENT = "Waiting for the kernel. If it is not just busy, run the cell again.";
 
 export class Progress {
   #timer = 0;

@@ -3,15 +3,10 @@
 import { orReason } from "../client.js";
 import { button, fill, hint, make, named, row, section, table } from "../dom.js";
 
-export const WITHHELD =
-  "Single rows are left out of this file. The widget shows them, as does to_html(records=True).";
+export const WITHHELD = "Single rows are left out of this file, since they could identify someone.";
 
 /** Rows under their headings, with some cells marked. */
-export function rowTable(
-  /** @type {string} */ label,
-  /** @type {Payload.RowTable} */ { columns, lines },
-  /** @type {Words} */ words,
-) {
+export function rowTable(/** @type {string} */ label, /** @type {Payload.RowTable} */ { columns, lines }) {
   const rows = lines.map((line) =>
     row(
       [
@@ -23,7 +18,7 @@ export function rowTable(
       line.starts ? "" : "sw-continued",
     ),
   );
-  return table(label, [words("Row"), ...columns.map(named)], rows);
+  return table(label, ["Position in its table, from 0", ...columns.map(named)], rows);
 }
 
 /**
@@ -48,7 +43,7 @@ export function rowsOnRequest(context, { view, title, explanation }) {
     task.reveal(words("Fetching rows"));
     const rows = await orReason(task.fetch(view));
     if (rows.reason !== undefined) return fill(holder, hint(rows.reason));
-    fill(holder, rowTable(words(title), rows, words)).className = "sw-rows";
+    fill(holder, rowTable(words(title), rows)).className = "sw-rows";
   }
 
   const element = section(words(title), words(explanation), control, holder);

@@ -86,7 +86,6 @@ export class Canvas {
         major_tick_line_color: null,
         major_tick_out: 0,
         major_label_standoff: 5,
-        major_label_text_font_size: `${FONT_SIZE}px`,
       });
       const grid = new Models.Grid({ ticker, dimension });
       this.plot.add_layout(axis, side);
@@ -134,6 +133,7 @@ export class Canvas {
       axis.setv({
         major_label_orientation: dimension ? 0 : frame.slant === Math.PI / 2 ? "vertical" : frame.slant,
         major_label_text_color: theme.muted,
+        major_label_text_font_size: `${frame.fontSizes[dimension]}px`,
         major_label_text_font: theme.font,
       });
       grid.grid_line_color = (dimension ? scene.y : scene.x).grid ? theme.line : null;
@@ -147,8 +147,12 @@ export class Canvas {
       source.setv({ data: Object.fromEntries(columns) }, { check_eq: false });
       if (name === "texts") model.text_font = { value: theme.font };
     }
-    if (resized) this.view?.invalidate_layout();
+    if (resized) this.layOut();
     this.plot.hold_render = false;
+  }
+
+  layOut() {
+    this.view?.invalidate_layout();
   }
 
   /** Put the plot in the page, and report each time that it has painted. */

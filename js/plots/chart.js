@@ -12,6 +12,9 @@ import { Pointer } from "./pointer.js";
 
 /** @typedef {{root: HTMLElement, tooltip: Tooltip, bokeh: () => Promise<any>, signal: AbortSignal}} Stage */
 
+// Several frames: a plot that is in sight has been painted by then.
+const PAINT_MILLISECONDS = 250;
+
 export class Chart {
   /** @type {((theme: Theme, width: number) => Scene) | null} */
   #compose = null;
@@ -19,6 +22,7 @@ export class Chart {
   #canvas = null;
   #drawing = Promise.resolve();
   #width = 0;
+  #check = 0;
 
   /**
    * @param {Stage} stage
@@ -59,8 +63,22 @@ export class Chart {
   redraw() {
     this.element.setAttribute("aria-busy", "true");
     const drawn = this.#drawing.then(() => this.#draw());
-    this.#drawing = drawn.catch(() => {});
+    this.#drawing = drawn.then(
+      () => this.#checkPainted(),
+      () => {},
+    );
     return drawn;
+  }
+
+  /** A host may hide the page for less than a frame, as Lab does to change themes. No observer tells of that. */
+  #checkPainted() {
+    const retry = () => {
+      if (!this.element.ariaBusy || !this.element.clientWidth || !this.#compose) return;
+      this.#canvas?.layOut();
+      this.redraw();
+    };
+    clearTimeout(this.#check);
+    this.#check = setTimeout(() => requestAnimationFrame(retry), PAINT_MILLISECONDS);
   }
 
   async #draw() {

@@ -8,6 +8,9 @@ const GAP = 8;
 // Pixels. A longer slanted label is cut, since its height comes out of the plot's.
 const LONGEST_SLANTED = 120;
 
+// Pixels. Crowded names shrink to this before any is left off.
+const SMALLEST_FONT = 8;
+
 const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 
 export function textWidth(/** @type {string} */ text, /** @type {string} */ font) {
@@ -32,19 +35,42 @@ export function shortened(
   return label;
 }
 
+/** Names without the start and the end that they all share, so that what tells them apart survives a cut. */
+export function distinct(/** @type {string[]} */ names) {
+  const parts = names.map((name) => name.split(/(?<=[\s_./-])|(?=[\s_./-])/));
+  const shared = (/** @type {(index: number) => number} */ at, /** @type {number} */ most) => {
+    let count = 0;
+    while (count < most && parts.every((own) => own.at(at(count)) === parts[0].at(at(count)))) count++;
+    return count;
+  };
+  const fewest = names.length > 1 ? Math.min(...parts.map((own) => own.length)) - 1 : 0;
+  const start = shared((index) => index, fewest);
+  const end = shared((index) => -1 - index, fewest - start);
+  return parts.map(
+    (own) => `${start ? "…" : ""}${own.slice(start, own.length - end).join("")}${end ? "…" : ""}`,
+  );
+}
+
 /**
  * The ticks that remain when each needs some pixels to itself.
  * @param {Tick[]} ticks
  * @param {number} scale Pixels per unit.
  * @param {number} room
+ * @param {number[]} kept Positions that are served first.
  */
-function thinned(ticks, scale, room) {
-  let last = Number.POSITIVE_INFINITY;
-  return ticks.filter(([position]) => {
-    if (Math.abs(position - last) * scale < room - 0.01) return false;
-    last = position;
-    return true;
-  });
+function thinned(ticks, scale, room, kept = []) {
+  /** @type {Tick[]} */
+  const placed = [];
+  for (const tick of [...ticks.filter(([position]) => kept.includes(position)), ...ticks]) {
+    if (placed.every(([position]) => Math.abs(position - tick[0]) * scale >= room - 0.01)) placed.push(tick);
+  }
+  return ticks.filter((tick) => placed.includes(tick));
+}
+
+/** The size at which labels that lie a unit apart all fit, as far as they stay legible. */
+function fontFor(/** @type {Tick[]} */ ticks, /** @type {number} */ scale) {
+  const steps = ticks.slice(1).map(([position], index) => Math.abs(position - ticks[index][0]) * scale);
+  return Math.max(SMALLEST_FONT, Math.min(FONT_SIZE, ...steps.map(Math.floor)));
 }
 
 /**
@@ -80,13 +106,31 @@ export function fitFrame(scene, width, font) {
     );
     left = Math.max(left, Math.ceil(Math.max(...overhangs)) + GAP);
   }
-  xTicks = thinned(xTicks, scale(), slant ? LINE - 1 : widest(xTicks) + (scene.x.named ? 4 : GAP));
+  const across = slant ? fontFor(xTicks, scale()) : FONT_SIZE;
+  xTicks = thinned(
+    xTicks,
+    scale(),
+    slant ? across : widest(xTicks) + (scene.x.named ? 4 : GAP),
+    scene.x.kept,
+  );
 
   const inner = Math.max(20, Math.floor(scale() * span(scene.x)));
   const height = Math.round(scene.height ?? (inner * span(scene.y)) / span(scene.x));
   right = Math.max(0, Math.min(right, width - left - inner));
-  const yTicks = thinned(yLabels, height / span(scene.y), LINE - 1);
-  return { left, right, top: GAP, bottom, width: inner, height, slant, xTicks, yTicks };
+  const down = fontFor(yLabels, height / span(scene.y));
+  const yTicks = thinned(yLabels, height / span(scene.y), down, scene.y.kept);
+  return {
+    left,
+    right,
+    top: GAP,
+    bottom,
+    width: inner,
+    height,
+    slant,
+    xTicks,
+    yTicks,
+    fontSizes: [across, down],
+  };
 }
 
 /**

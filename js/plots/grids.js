@@ -22,10 +22,12 @@ export function describeGrids(/** @type {Payload.Pair} */ { excess }, /** @type 
 /**
  * @param {Payload.Pair} pair
  * @param {Column[]} columns
+ * @param {Context["marks"]} named What a finding names in a column.
  * @param {Context["filter"]} [filter]
  * @returns {(theme: Theme, width: number) => Scene}
  */
-export function gridsScene(pair, columns, filter) {
+export function gridsScene(pair, columns, named, filter) {
+  const runs = columns.map(({ name }) => named(name)[0]?.levels ?? []);
   const sizes = columns.map(({ levels }) => levels.length);
   const share = (/** @type {TableName} */ table, /** @type {number} */ i, /** @type {number} */ j) =>
     pair[table][i][j] / pair.rows[table];
@@ -68,13 +70,25 @@ export function gridsScene(pair, columns, filter) {
       );
     };
 
-    /** @type {Required<Pick<Scene, "boxes" | "texts" | "spots">>} */
-    const marks = { boxes: [], texts: [], spots: [] };
+    /** @type {Required<Pick<Scene, "boxes" | "texts" | "spots" | "cited">>} */
+    const marks = { boxes: [], texts: [], spots: [], cited: [] };
     /** @type {Tick[][]} */
     const [xTicks, yTicks] = [[], []];
     for (const [panel, text] of panels.entries()) {
       const [left, upper] = corner(panel);
       marks.texts.push({ x: left, y: upper, y_offset: -9, text, text_align: "left", text_color: theme.ink });
+      if (runs.some((run) => run.length)) {
+        // A column of which nothing is named is framed from end to end.
+        const [xs, ys] = [across, down].map((side) =>
+          runs[side].length ? runs[side] : [0, sizes[side] - 1],
+        );
+        marks.cited.push({
+          left: left + Math.min(...xs),
+          right: left + Math.max(...xs) + 1,
+          top: upper + Math.min(...ys.map(line)),
+          bottom: upper + Math.max(...ys.map(line)) + 1,
+        });
+      }
       if (beside || !panel) {
         for (const [level, { label }] of columns[across].levels.entries())
           xTicks.push([left + level + 0.5, label]);
@@ -116,7 +130,13 @@ export function gridsScene(pair, columns, filter) {
     return {
       ...marks,
       height: (bottom + legend) * rowHeight,
-      x: { range: [0, right], ticks: xTicks, named: true, unit: 90 },
+      x: {
+        range: [0, right],
+        ticks: xTicks,
+        named: true,
+        unit: 90,
+        kept: runs[across].map((level) => level + 0.5),
+      },
       y: { range: [bottom, -legend], ticks: yTicks.sort((a, b) => a[0] - b[0]) },
     };
   };

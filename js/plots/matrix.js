@@ -25,6 +25,8 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
   const { columns, gaps, facts } = measure;
   const ticks = (/** @type {number[]} */ shown) =>
     shown.map((column, place) => /** @type {Tick} */ ([place + 0.5, columns[column]]));
+  const kept = (/** @type {number[]} */ shown) =>
+    ticks(shown).flatMap(([position, name]) => (chosen().includes(name) ? position : []));
   const between = (/** @type {number[]} */ shown, /** @type {number} */ from, /** @type {number} */ to) =>
     shown.slice(Math.max(0, Math.floor(Math.min(from, to))), Math.max(0, Math.ceil(Math.max(from, to))));
 
@@ -78,8 +80,8 @@ export function matrixScene(measure, { across, down, chosen, rows }, actions) {
     const unit = down.length > across.length ? size : LARGEST_CELL;
     return {
       ...marks,
-      x: { range: [0, across.length], ticks: ticks(across), named: true, unit },
-      y: { range: [down.length, 0], ticks: ticks(down) },
+      x: { range: [0, across.length], ticks: ticks(across), named: true, unit, kept: kept(across) },
+      y: { range: [down.length, 0], ticks: ticks(down), kept: kept(down) },
       zoom: (from, to) => actions.zoom(between(across, from[0], to[0]), between(down, from[1], to[1])),
     };
   };

@@ -26,7 +26,7 @@ export class Pointer {
   #frame = { left: 0, top: 0, width: 1, height: 1 };
   /** @type {Spot | undefined} */
   #spot;
-  /** @type {{start: Point, last: Point, moved: boolean} | null} */
+  /** @type {{start: Point, last: Point, moved: boolean, repeated?: boolean} | null} */
   #press = null;
 
   /**
@@ -40,13 +40,20 @@ export class Pointer {
     this.tooltip = tooltip;
     this.marker = make("div", { class: "sw-marker", hidden: true });
     this.choice = make("div", { class: "sw-choice", hidden: true });
-    element.append(this.choice, this.marker);
+    this.cited = make("div");
+    element.append(this.cited, this.choice, this.marker);
+    // The first click of two may move the charts, and the second would then land on something else.
+    element.addEventListener("mousedown", ({ detail }) => {
+      if (this.#press) this.#press.repeated = detail > 1;
+    });
     element.addEventListener("pointerdown", (event) => this.#down(event));
     element.addEventListener("pointermove", (event) => this.#move(event));
     element.addEventListener("pointerup", (event) => this.#up(event));
     element.addEventListener("keydown", (event) => this.#key(event));
     for (const type of ["pointerleave", "pointercancel", "blur"]) {
-      element.addEventListener(type, () => {
+      element.addEventListener(type, (event) => {
+        // A finger leaves as soon as it has tapped, and the figures should stay.
+        if (type === "pointerleave" && /** @type {PointerEvent} */ (event).pointerType === "touch") return;
         this.#press = null;
         this.#point(undefined);
       });
@@ -60,6 +67,12 @@ export class Pointer {
     this.#frame = frame;
     this.element.classList.toggle("sw-turnable", Boolean(scene.turn));
     this.markChoice();
+    const frames = (scene.cited ?? []).map((box) => {
+      const element = make("div", "sw-cited");
+      place(element, ...this.#corners(box));
+      return element;
+    });
+    this.cited.replaceChildren(...frames);
     if (before) this.#point(this.element.matches(":focus-visible") ? this.#spotAt(before) : undefined);
   }
 
@@ -71,7 +84,7 @@ export class Pointer {
   }
 
   /** @returns {[Point, Point]} */
-  #corners(/** @type {Spot} */ spot) {
+  #corners(/** @type {Box} */ spot) {
     return [this.#pixels(spot.left, spot.top), this.#pixels(spot.right, spot.bottom)];
   }
 
@@ -108,13 +121,15 @@ export class Pointer {
     );
   }
 
-  #point(/** @type {Spot | undefined} */ spot) {
+  #point(/** @type {Spot | undefined} */ spot, touched = false) {
     if (spot && spot === this.#spot) return;
     this.#spot = spot;
     this.element.classList.toggle("sw-pickable", Boolean(spot?.pick));
     if (spot) {
       place(this.marker, ...this.#corners(spot));
-      this.tooltip.show(spot.tip(), this.marker, this.words);
+      const tip = spot.tip();
+      if (touched && tip.action) tip.action = tip.action.replace("Click", "Tap again");
+      this.tooltip.show(tip, this.marker, this.words);
     } else {
       this.marker.hidden = true;
       this.tooltip.hide();
@@ -134,7 +149,7 @@ export class Pointer {
     if (press && (brush || zoom || turn)) {
       press.moved ||= Math.hypot(x - press.start[0], y - press.start[1]) > DRAG_PIXELS;
     }
-    if (!press?.moved) return this.#point(this.#spotAt([x, y]));
+    if (!press?.moved) return event.pointerType === "touch" || this.#point(this.#spotAt([x, y]));
     this.#point(undefined);
     const { top, height } = this.#frame;
     if (turn) turn(x - press.last[0], y - press.last[1]);
@@ -147,7 +162,12 @@ export class Pointer {
     const press = this.#press;
     this.#press = null;
     if (!press) return;
-    if (!press.moved) return this.#spotAt(this.#at(event))?.pick?.();
+    if (!press.moved) {
+      const spot = this.#spotAt(this.#at(event));
+      // A finger cannot hover, so its first tap shows the figures.
+      if (event.pointerType === "touch" && spot !== this.#spot) return this.#point(spot, true);
+      return press.repeated || spot?.pick?.();
+    }
     this.#point(undefined);
     const [from, to] = [this.#position(press.start), this.#position(this.#at(event))];
     this.#scene.brush?.(Math.min(from[0], to[0]), Math.max(from[0], to[0]));

@@ -7,31 +7,21 @@ import { roundTicks } from "./frame.js";
 /** @import { Theme } from "../theme.js" */
 
 /** @typedef {Pick<Payload.Distribution, "counts" | "rows">} Counted */
+/** @typedef {Pick<Column, "name" | "levels">} Levelled */
 
 // Pixels, so that a column of two or three levels gets bars and not blocks.
 const THICKEST_BAR = 16;
 
 /**
- * @param {string} title
- * @param {Counted} data
- * @param {number} index
- * @param {string | false | undefined} action
- * @returns {Tip}
- */
-function countTip(title, { counts, rows }, index, action) {
-  const facts = TABLES.map((table) => [capitalized(table), rowsOf(counts[table][index], rows[table])]);
-  return { titles: [title], facts: /** @type {[string, string][]} */ (facts), action };
-}
-
-/**
- * @param {Column} column
+ * @param {Levelled} column
  * @param {Counted} data
  * @param {Theme} theme
  * @param {number} height
  * @param {((entry: Entry) => void) | undefined} select
+ * @param {Payload.Mark[]} marks
  * @returns {Scene}
  */
-export function barsScene({ name, levels }, data, theme, height, select) {
+export function barsScene({ name, levels }, data, theme, height, select, marks = []) {
   const shares = TABLES.map((table) => data.counts[table].map((rows) => rows / data.rows[table]));
   const end = Math.min(1, 1.04 * Math.max(...shares.flat()));
   const thickness = Math.min(0.4, (THICKEST_BAR * levels.length) / height);
@@ -46,13 +36,21 @@ export function barsScene({ name, levels }, data, theme, height, select) {
     right: end,
     top: level,
     bottom: level + 1,
-    tip: () => countTip(`${name}: ${label}`, data, level, select && "Click to keep only these rows"),
+    /** @returns {Tip} */
+    tip: () => ({
+      titles: [`${name}: ${label}`],
+      facts: TABLES.map((table) => [capitalized(table), rowsOf(data.counts[table][level], data.rows[table])]),
+      action: select && "Click to keep only these rows",
+    }),
     pick: select && (() => select(where)),
   }));
   return {
     height,
     boxes,
     spots,
+    cited: marks.flatMap(({ levels: run }) =>
+      run.length ? { left: 0, right: end, top: Math.min(...run), bottom: Math.max(...run) + 1 } : [],
+    ),
     x: { range: [0, end], ticks: roundTicks(0, end, percent, 4), grid: true },
     y: { range: [levels.length, 0], ticks: levels.map(({ label }, level) => [level + 0.5, label]) },
   };
@@ -63,7 +61,7 @@ export function barsScene({ name, levels }, data, theme, height, select) {
  * @param {Scene} bars
  * @returns {Scene}
  */
-export function upright({ height, boxes = [], spots = [], x, y }) {
+export function upright({ height, boxes = [], spots = [], cited = [], x, y }) {
   /** @type {<Mark extends Box>(mark: Mark) => Mark} */
   const turned = (mark) => ({
     ...mark,
@@ -76,6 +74,7 @@ export function upright({ height, boxes = [], spots = [], x, y }) {
     height,
     boxes: /** @type {Box[]} */ (boxes).map(turned),
     spots: spots.map(turned),
+    cited: cited.map(turned),
     x: { range: [y.range[1], y.range[0]], ticks: y.ticks, named: true },
     y: x,
   };
@@ -86,11 +85,13 @@ export function upright({ height, boxes = [], spots = [], x, y }) {
  * @param {Payload.Histogram} histogram
  * @param {Theme} theme
  * @param {number} height
- * @param {(entry: Entry) => void} [select]
+ * @param {{select?: (entry: Entry) => void, marks?: Payload.Mark[], column?: Column}} use
  * @returns {Scene}
  */
-export function curvesScene(name, histogram, theme, height, select) {
-  const { edges, curves, lows, highs } = histogram;
+export function curvesScene(name, histogram, theme, height, { select, marks = [], column } = {}) {
+  const { edges, lows, highs } = histogram;
+  // Smoothing moves rows across the ends of the range that a finding names.
+  const curves = marks.length ? null : histogram.curves;
   const [start, end] = [edges[0], edges[edges.length - 1]];
   const centres = lows.map((_, bin) => (edges[bin] + edges[bin + 1]) / 2);
   const outlines = TABLES.map((table) => {
@@ -110,19 +111,38 @@ export function curvesScene(name, histogram, theme, height, select) {
     fill_color: theme[TABLES[side]],
     line_color: theme[TABLES[side]],
   }));
-  const spots = centres.map((_, bin) => {
-    const range = { min: lows[bin], max: highs[bin] };
-    const words = range.min === range.max ? range.min : condition(range, undefined);
-    return {
-      left: edges[bin],
-      right: edges[bin + 1],
-      top,
-      bottom: 0,
-      tip: () =>
-        countTip(`${name}: ${words}`, histogram, bin, select && "Click, or drag over a range, to filter"),
-      pick: select && (() => select(range)),
-    };
-  });
+  const range = (/** @type {number} */ first, last = first) => ({ min: lows[first], max: highs[last] });
+  const words = (/** @type {number} */ first, last = first) =>
+    condition(range(first, last), column && { ...column, levels: [] });
+  /** A table's outermost rows are counted together, so that none can be placed. Those bins say what they span. */
+  const fact = (/** @type {TableName} */ table, /** @type {number} */ bin) => {
+    const counts = histogram.counts[table];
+    const [first, last] = [counts.findIndex(Boolean), counts.findLastIndex(Boolean)];
+    const pooled = column && first >= 0;
+    const [low, high] = [pooled && bin <= first, pooled && bin >= last];
+    const [from, to] = [low ? 0 : high ? last : bin, high ? counts.length - 1 : low ? first : bin];
+    const rows = rowsOf(counts[low ? first : high ? last : bin], histogram.rows[table]);
+    return /** @type {[string, string]} */ ([
+      capitalized(table),
+      from === to ? rows : `${rows} in all of ${words(from, to)}`,
+    ]);
+  };
+  const spots = centres.map((_, bin) => ({
+    left: edges[bin],
+    right: edges[bin + 1],
+    top,
+    bottom: 0,
+    tip: () => ({
+      titles: [`${name}: ${words(bin)}`],
+      facts: TABLES.map((table) => fact(table, bin)),
+      action: select && "Click, or drag over a range, to filter",
+    }),
+    pick: select && (() => select(range(bin))),
+  }));
+  const onAxis = (/** @type {number} */ value) => Math.max(start, Math.min(end, value));
+  const cited = marks.flatMap(({ span }) =>
+    span ? { left: onAxis(span[0] ?? start), right: onAxis(span[1] ?? end), top, bottom: 0 } : [],
+  );
   /** A brush that reaches an end of the axis leaves that end open, to take in the rows beyond it. */
   const brush = (/** @type {number} */ low, /** @type {number} */ high) => {
     const [first, last] = [low, high].map((value) => edges.findLastIndex((edge) => edge <= value));
@@ -133,6 +153,7 @@ export function curvesScene(name, histogram, theme, height, select) {
     height,
     areas,
     spots,
+    cited,
     brush: select && brush,
     x: { range: [start, end], ticks: histogram.ticks },
     y: { range: [0, top], ticks: roundTicks(0, top, percent, 4), grid: true },
@@ -147,7 +168,7 @@ function widestGap(/** @type {string[]} */ labels, /** @type {Counted} */ { coun
   return `The tables differ most at ${labels[widest]}: ${percent(original[widest])} of original rows and ${percent(synthetic[widest])} of synthetic rows.`;
 }
 
-export function describeBars(/** @type {Column} */ column, /** @type {Counted} */ data) {
+export function describeBars(/** @type {Levelled} */ column, /** @type {Counted} */ data) {
   return `Distribution of ${column.name}. ${widestGap(
     column.levels.map(({ label }) => label),
     data,

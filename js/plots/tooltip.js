@@ -1,5 +1,6 @@
 // The one tooltip of a widget. It is plain HTML, so labels are never read as Bokeh field syntax.
 
+import { rareNote } from "../controls/marks.js";
 import { fill, hint, make } from "../dom.js";
 
 export class Tooltip {
@@ -22,6 +23,7 @@ export class Tooltip {
         {},
         facts.flatMap(([name, value]) => [make("dt", {}, words(name)), make("dd", {}, words(value))]),
       ),
+      rareNote(titles) && hint(rareNote(titles)),
       action && hint(words(action)),
     );
     this.element.hidden = false;
@@ -34,6 +36,7 @@ export class Tooltip {
     const top = Math.min(
       spot.top - bounds.top + (left < 0 ? spot.height + 8 : 0),
       bounds.height - height - 4,
+      innerHeight - bounds.top - height - 4,
     );
     this.element.style.translate = `${Math.max(4, left)}px ${Math.max(4, top)}px`;
   }

@@ -1,7 +1,7 @@
 // Clusters: whether each natural group of rows holds the same share of both tables.
 
 import { bar, headlines, swatch, TABLES, tableKey } from "../controls/marks.js";
-import { button, fill, make, row, section, table } from "../dom.js";
+import { button, fill, hint, make, row, section, table } from "../dom.js";
 import { decimal, percent, rowsOf } from "../format.js";
 import { roundTicks } from "../plots/frame.js";
 import { blend } from "../theme.js";
@@ -16,7 +16,8 @@ export function clustersTab(/** @type {Context} */ context) {
   const maps = TABLES.map(() => context.chart(["boxes", "dots", "texts"]));
   /** @type {number | null} */
   let chosen = null;
-  let drawMaps = () => {};
+  /** @type {unknown} The payload that the table was built from. */
+  let listed;
   const cards = TABLES.map((name, side) => make("div", "sw-card", swatch(name), maps[side].element));
   const element = make(
     "div",
@@ -43,45 +44,57 @@ export function clustersTab(/** @type {Context} */ context) {
     ),
   );
 
-  function choose(/** @type {number | null} */ cluster) {
-    chosen = cluster === chosen ? null : cluster;
-    for (const [index, each] of [...listing.querySelectorAll("button")].entries()) {
-      each.ariaPressed = String(index === chosen);
-    }
-    drawMaps();
+  function choose(/** @type {number} */ index) {
+    context.store.write({ cluster: index === chosen ? null : index + 1 });
   }
 
   async function update(/** @type {Task} */ task) {
     const data = await task.fetch("clusters");
     const points = context.outline.records ? await task.fetch("cluster_points") : null;
     const { clusters } = data;
-    chosen = null;
+    const { cluster } = task.state;
+    chosen = cluster && cluster <= clusters.length ? cluster - 1 : null;
     fill(headline, headlines(data));
     const largest = Math.max(...clusters.flatMap(({ shares }) => Object.values(shares)));
-    const rows = clusters.map(({ words, shares, ratio }, index) => {
+    const rows = clusters.map(({ words, shares, ratio, beyond }, index) => {
       const name = button(`${index + 1}`, () => {}, {
         "aria-pressed": "false",
         "aria-label": `Cluster ${index + 1}`,
       });
       const bars = TABLES.map((each) => bar(shares[each] / largest, each, percent(shares[each])));
-      return row([name, words, bars, make("span", "sw-name", ratio)], {
-        class: "sw-pickable",
-        onclick: () => choose(index),
-      });
-    });
-    fill(listing, table("Clusters", ["Cluster", "What marks it", tableKey(), "Ratio"], rows));
-    const showMaps = () =>
-      TABLES.map((name, side) =>
-        maps[side].show(
-          `Map of the ${name} rows in ${clusters.length} clusters, whose shares the table gives.`,
-          (theme, width) =>
-            mapScene({ name, clusters, chosen, choose, density: data.density, points }, theme, width),
-        ),
+      return row(
+        [
+          name,
+          words,
+          bars,
+          [
+            make(beyond ? "b" : "span", beyond ? "sw-name sw-beyond" : "sw-name", ratio),
+            hint(beyond ? "beyond\u00a0chance" : "within\u00a0chance"),
+          ],
+        ],
+        {
+          class: "sw-pickable",
+          onclick: () => choose(index),
+        },
       );
-    drawMaps = showMaps;
+    });
+    // Built again, the table would lose the focus.
+    if (listed !== data)
+      fill(listing, table("Clusters", ["Cluster", "What marks it", tableKey(), "Ratio"], rows));
+    listed = data;
+    for (const [index, each] of [...listing.querySelectorAll("button")].entries()) {
+      each.ariaPressed = String(index === chosen);
+    }
+    const shown = TABLES.map((name, side) =>
+      maps[side].show(
+        `Map of the ${name} rows in ${clusters.length} clusters, whose shares the table gives.`,
+        (theme, width) =>
+          mapScene({ name, clusters, chosen, choose, density: data.density, points }, theme, width),
+      ),
+    );
     const description = `Elbow curve, which bends at ${clusters.length} clusters.`;
     await Promise.all([
-      ...showMaps(),
+      ...shown,
       elbow.show(description, (theme) => elbowScene(data.elbow, clusters.length, theme)),
     ]);
   }

@@ -15,8 +15,8 @@ import { rocScene } from "../plots/roc.js";
 
 // About as many as fit beside the curve. The rest are folded away.
 const COLUMNS_IN_SIGHT = 8;
-const LOWER_BOUND =
-  "Every figure is a lower bound: another attacker may do better. report.disclosure.exposed(n) lists the members most at risk, who are never shown here.";
+const LOWER_BOUND = "Every figure is a lower bound: another attacker may do better.";
+const EXPOSED = " A Report’s disclosure.exposed(n) lists the members most at risk, who are never shown here.";
 
 /** @returns {Tab} */
 export function disclosureTab(/** @type {Context} */ context) {
@@ -41,7 +41,7 @@ export function disclosureTab(/** @type {Context} */ context) {
       ),
       section("Risk by column", null, guessing, columns),
     ),
-    hint(LOWER_BOUND),
+    hint(LOWER_BOUND, context.source.live && EXPOSED),
   );
   const primer = section(
     "What this tab measures",

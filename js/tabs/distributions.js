@@ -66,7 +66,7 @@ export function distributionsTab(/** @type {Context} */ context) {
     previous.ariaDisabled = String(page === 0);
     next.ariaDisabled = String((page + 1) * size >= found.length);
 
-    const height = heightsInGrid(grid, shown);
+    const height = heightsInGrid(context, grid, shown);
     for (const [index, each] of cards.entries()) each.element.hidden = index >= shown.length;
     await Promise.all(
       shown.map((data, index) => cards[index].show(data, () => height(index), focus.includes(data.name))),

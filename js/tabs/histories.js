@@ -1,6 +1,6 @@
 // Histories: whether each entity's rows hang together as a real entity's do.
 
-import { debounce, orReason } from "../client.js";
+import { debounce, orReason, subjectOf } from "../client.js";
 import { CourseView } from "../controls/course-view.js";
 import { distributionCard, heightsInGrid } from "../controls/distribution-card.js";
 import { ExampleView } from "../controls/example-view.js";
@@ -67,6 +67,7 @@ export function historiesTab(/** @type {Context} */ context) {
     const { evidence } = context;
     const cited = !evidence?.columns.length ? null : evidence.summary ? summaries : steps.element;
     const parts = [chooser, absent, cited, course.element, summaries, steps.element, examples?.element];
+    steps.element.classList.toggle("sw-marked", cited === steps.element);
     const wanted = [...new Set([!cited && top, ...parts, top, listing.element])].filter(Boolean);
     if (wanted.some((part, index) => part !== element.children[index])) fill(element, wanted);
   }
@@ -85,7 +86,7 @@ export function historiesTab(/** @type {Context} */ context) {
       .flatMap(find)
       .slice(0, SUMMARIES);
     const [lengthCard, ...others] = cards;
-    const height = heightsInGrid(grid, shown);
+    const height = heightsInGrid(context, grid, shown);
     lengths.hidden = !length;
     summaries.hidden = !shown.length;
     grid.dataset.charts = String(shown.length);
@@ -107,7 +108,7 @@ export function historiesTab(/** @type {Context} */ context) {
   }
 
   async function showScores(/** @type {Task} */ task) {
-    const subset = JSON.stringify([task.state.generator, task.state.where]);
+    const subset = subjectOf(task.state);
     if (subset === scored) return;
     task.reveal("Telling synthetic histories from real ones");
     await debounce(context.outline, scored ? DEBOUNCE_MILLISECONDS : 0);
@@ -142,14 +143,19 @@ export function historiesTab(/** @type {Context} */ context) {
       cards[0].element.append(means);
       cards[0].element.hidden = false;
     }
-    if (JSON.stringify([task.state.generator, task.state.where]) !== scored) {
+    if (subjectOf(task.state) !== scored) {
       fill(scores, make("div", "sw-score sw-skeleton"), make("div", "sw-score sw-skeleton"));
       scored &&= "stale";
     }
     arrange();
     picker.names = data.columns.map((column) => column.name);
     picker.set(name);
-    fill(notes, data.notes.join(" ")).hidden = !data.notes.length;
+    const zoned = context.outline.columns.some(({ zone }) => zone);
+    const remarks = [
+      ...data.notes,
+      ...(zoned ? ["Times along the histories, and in their summaries, are in UTC."] : []),
+    ];
+    fill(notes, remarks.join(" ")).hidden = !remarks.length;
     fill(absent, followed.reason).hidden = !followed.reason;
     course.element.hidden = steps.element.hidden = Boolean(followed.reason);
     if (examples) examples.element.hidden = Boolean(example?.reason);
@@ -191,7 +197,10 @@ function stepsView(/** @type {Context} */ context) {
       " of synthetic ones.",
     );
     const columns = ["previous", "next"].map((side) => ({ ...column, name: `${side} ${name}` }));
-    return chart.show(describeGrids(steps, columns), gridsScene(steps, columns));
+    return chart.show(
+      describeGrids(steps, columns),
+      gridsScene(steps, columns, (side) => context.marks(side)),
+    );
   }
 
   return { element, show };

@@ -1,7 +1,7 @@
-// Overview: the verdict, what to fix, the headline scores, and what was left out.
+// Overview: the three answers, the verdict, what to fix, the headline scores, and what was left out.
 
 import { debounce, orReason } from "../client.js";
-import { blankCard, scoreCard, verdictTone } from "../controls/marks.js";
+import { blankCard, leaks, scoreCard, verdictTone } from "../controls/marks.js";
 import { fill, hint, make, named, section } from "../dom.js";
 import { capitalized } from "../format.js";
 
@@ -11,17 +11,22 @@ const DEBOUNCE_MILLISECONDS = 600;
 const NOTES_IN_SIGHT = 6;
 const CHECKING = "Checking for copied rows, and whether a model can tell the tables apart…";
 
+const QUESTIONS = ["Is it faithful?", "Will analyses hold?", "Is anyone given away?"];
+
 /** @returns {Tab} */
 export function overviewTab(/** @type {Context} */ context) {
   const verdict = make("p", { role: "status" });
   const caveats = make("div");
+  const answers = make("div", "sw-questions");
+  // Summaries of histories settle none of the questions, so they have only their verdict.
+  answers.hidden = context.outline.noun !== "rows";
   const findings = make("div", "sw-stack");
   const scores = make("div", "sw-scores");
   const notes = make("div");
   const element = make(
     "div",
     "sw-column",
-    make("div", "sw-stack", verdict, caveats),
+    make("div", "sw-stack", answers, make("div", "sw-stack sw-reasons", verdict, caveats)),
     make(
       "div",
       "sw-overview",
@@ -50,6 +55,10 @@ export function overviewTab(/** @type {Context} */ context) {
     verdict.className = "sw-verdict sw-pending";
     verdict.textContent = context.words(CHECKING);
     fill(caveats);
+    fill(
+      answers,
+      QUESTIONS.map((question) => answerCard(question, "Checking…", context)),
+    );
     showFindings([], "Searching for differences…");
     const remarks = [...quick.notes];
     fill(notes, notesSection(quick.left_out, remarks));
@@ -89,11 +98,17 @@ export function overviewTab(/** @type {Context} */ context) {
     }
 
     const reached = await stage("verdict", verdictSlot, "verdict", "Reaching a verdict");
-    verdict.className = `sw-verdict ${reached.reason === undefined ? verdictTone(reached) : "sw-plain"}`;
+    verdict.className = `sw-verdict ${reached.reason === undefined ? verdictTone(reached.words) : "sw-plain"}`;
     verdict.textContent = reached.reason ?? reached.sentence;
+    fill(
+      answers,
+      QUESTIONS.map((question, index) =>
+        answerCard(question, reached.answers?.[index] ?? "Cannot tell", context),
+      ),
+    );
     fill(caveats, reached.caveats?.length ? hint(reached.caveats.join(" ")) : null);
     showFindings(reached.findings ?? differences, "Nothing was found that chance would not explain.");
-    if ([reached.copying, reached.disclosure].includes("found")) scores.prepend(verdictSlot);
+    if (reached.words && leaks(reached.words)) scores.prepend(verdictSlot);
 
     for (const [index, { view, metric, tab }] of quick.later.entries()) {
       const working = context.outline.tabs.find(({ name }) => name === tab)?.working ?? `Scoring ${metric}`;
@@ -102,6 +117,30 @@ export function overviewTab(/** @type {Context} */ context) {
   }
 
   return { element, update };
+}
+
+/**
+ * @param {string} question
+ * @param {Payload.Answer | string} answer Or what to say for want of one.
+ * @param {Context} context
+ */
+function answerCard(question, answer, context) {
+  const asked = make("span", "sw-asked", question);
+  if (typeof answer === "string")
+    return make("div", "sw-question sw-pending", asked, make("strong", {}, answer));
+  const { words, tone, text, tab } = answer;
+  const onclick = () => {
+    context.store.write({ tab });
+    context.focusTab(tab);
+  };
+  return make(
+    "button",
+    { type: "button", class: `sw-question sw-${tone}`, onclick },
+    asked,
+    make("strong", {}, words),
+    make("span", {}, text),
+    make("span", "sw-go", `${capitalized(tab)} →`),
+  );
 }
 
 function findingCard(/** @type {Payload.FindingCard} */ finding, /** @type {Context} */ context) {

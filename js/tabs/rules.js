@@ -19,6 +19,9 @@ export function rulesTab(/** @type {Context} */ context) {
   /** @type {string | null} The rule whose button had the focus before the tab was drawn again. */
   let pressed = null;
 
+  const isCited = (/** @type {Payload.RuleLine} */ { text }) =>
+    Boolean(context.evidence?.lines.includes(text));
+
   function toggle(/** @type {Payload.RuleLine} */ { text }) {
     const onclick = () => {
       if (!opened.delete(text)) opened.add(text);
@@ -37,7 +40,7 @@ export function rulesTab(/** @type {Context} */ context) {
   /** A rule's line, and under it the rows that break it if they were asked for. */
   function lines(/** @type {Payload.RuleLine} */ rule, /** @type {Payload.RowTable | undefined} */ rows) {
     const offered = rule.listed && context.outline.records && !context.printing;
-    const cited = context.evidence?.message.includes(`"${rule.text}"`);
+    const cited = isCited(rule);
     const own = row(
       [
         [make("bdi", "sw-rule", rule.text), hint(rule.kind, remark(rule))],
@@ -50,11 +53,11 @@ export function rulesTab(/** @type {Context} */ context) {
     );
     if (!rows || !opened.has(rule.text)) return [own];
     const { synthetic } = rule.breaks;
-    const more = `${rows.lines.length} of ${count(synthetic)} rows. report.rules.violations(rule) gives them all.`;
+    const more = `${rows.lines.length} of ${count(synthetic)} rows.${context.source.live ? " A Report’s rules.violations(rule) gives them all." : ""}`;
     const cell = make(
       "td",
       { colspan: 5 },
-      make("div", "sw-rows", rowTable(`Rows that break: ${rule.text}`, rows, context.words)),
+      make("div", "sw-rows", rowTable(`Rows that break: ${rule.text}`, rows)),
       synthetic > rows.lines.length && hint(more),
     );
     return [own, make("tr", "sw-continued", cell)];
@@ -74,7 +77,9 @@ export function rulesTab(/** @type {Context} */ context) {
           some.flatMap((rule) => lines(rule, tables[rules.indexOf(rule)])),
         ),
       );
-    const broken = rules.filter((rule) => rule.broken);
+    const broken = rules
+      .filter((rule) => rule.broken)
+      .sort((a, b) => Number(isCited(b)) - Number(isCited(a)));
     const kept = rules.filter((rule) => !rule.broken);
     const folded = kept.splice(context.printing ? kept.length : KEPT_IN_SIGHT);
     const unfolded = folded.some((rule) => opened.has(rule.text) || rule.text === pressed);
@@ -112,7 +117,7 @@ export function rulesTab(/** @type {Context} */ context) {
               list("More kept rules", folded),
             ),
         ),
-      hint([reason, note, DECLARE].filter(Boolean).join(" ")),
+      hint([reason, note, context.source.live && DECLARE].filter(Boolean).join(" ")),
     );
     /** @type {HTMLElement | null} */ (lists.querySelector("[data-pressed]"))?.focus();
     pressed = null;

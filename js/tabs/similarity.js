@@ -14,7 +14,8 @@ export function similarityTab(/** @type {Context} */ context) {
     view: "closest",
     title: "Closest pairs of rows",
     explanation:
-      "Each synthetic row above the original row that it is most like, copies first, with the cells that differ marked. report.similarity.closest(n) gives more.",
+      "Each synthetic row above the original row that it is most like, copies first, with the cells that differ marked." +
+      (context.source.live ? " A Report’s similarity.closest(n) gives more." : ""),
   });
   const key = make(
     "div",

@@ -29,27 +29,12 @@ function targetRow(/** @type {Payload.Target} */ target, /** @type {Words} */ wo
   ]);
 }
 
-/** @returns {Payload.Target} */
-function blankTarget(/** @type {string} */ target, /** @type {string} */ remark) {
-  return {
-    target,
-    remark,
-    task: "",
-    baseline: null,
-    original: null,
-    synthetic: null,
-    trained_on_synthetic: null,
-  };
-}
-
 /** @returns {Tab} */
 export function utilityTab(/** @type {Context} */ context) {
   const headline = make("div", "sw-stack");
   const forest = make("div", "sw-stack");
   const targets = make("div", { tabindex: -1 });
   const candidates = make("div");
-  /** @type {Set<string>} */
-  const added = new Set();
   const element = make(
     "div",
     "sw-column",
@@ -71,10 +56,20 @@ export function utilityTab(/** @type {Context} */ context) {
     ),
   );
 
-  function add(/** @type {string} */ name) {
-    added.add(name);
-    targets.focus();
-    context.refresh();
+  /** A target changes the scores and the verdict just as `target=` does. Histories' summaries cannot be one. */
+  function action(/** @type {Payload.Candidate} */ { target, original }, /** @type {State} */ state) {
+    const chosen = state.by === "row" && state.targets.includes(target);
+    if (!context.source.live || state.by !== "row") return chosen && hint("Target");
+    const label = chosen ? "Remove as target" : "Use as target";
+    const toggle = () => {
+      const others = context.store.read().targets.filter((each) => each !== target);
+      context.store.write({ targets: chosen ? others : [...others, target] });
+      targets.focus();
+    };
+    return (
+      (chosen || original != null) &&
+      button(label, toggle, { class: "sw-link", "aria-label": `${label}: ${target}` })
+    );
   }
 
   async function update(/** @type {Task} */ task) {
@@ -83,61 +78,36 @@ export function utilityTab(/** @type {Context} */ context) {
     // The user's own analysis is shown even where no column can be predicted.
     /** @type {OrReason<Payload.UtilityView> | (Payload.UtilityView & { reason?: undefined })} */
     const data = await (models.length ? orReason(task.fetch("utility")) : task.fetch("utility"));
+    const cited = context.evidence?.lines ?? [];
+    const [outcome] = cited;
     fill(
       forest,
       problems.map((problem) => make("p", "sw-problem", problem)),
-      models.map((model) => forestPlot(model, context.printing)),
+      models
+        .toSorted((a, b) => Number(b.outcome === outcome) - Number(a.outcome === outcome))
+        .map((model) => forestPlot(model, context.printing, model.outcome === outcome && cited)),
       effects.reason !== undefined && make("p", "sw-empty", effects.reason),
     );
-    const shown = [...(data.targets ?? [])];
-    const isTarget = (/** @type {string} */ name) => shown.some(({ target }) => target === name);
-    const candidateRow = (/** @type {Payload.Candidate} */ { target, task, baseline, original, remark }) => {
-      const offered = context.source.live && original != null;
-      const action = isTarget(target)
-        ? hint("Target")
-        : offered &&
-          button("Use as target", () => add(target), {
-            class: "sw-link",
-            "aria-label": `Use as target: ${target}`,
-          });
-      return row([
-        [named(target), remark && hint(context.words(remark))],
-        task,
-        decimal(baseline),
-        scoreBar(original, "original"),
-        action,
+    const candidateRow = (/** @type {Payload.Candidate} */ each) =>
+      row([
+        [named(each.target), each.remark && hint(context.words(each.remark))],
+        each.task,
+        decimal(each.baseline),
+        scoreBar(each.original, "original"),
+        action(each, task.state),
       ]);
-    };
     fill(
       headline,
       headlines({ scores: [...scores, ...(data.scores ?? [])], notes: [...notes, ...(data.notes ?? [])] }),
     );
-    const draw = () => {
-      fill(
-        targets,
-        data.reason !== undefined && make("p", "sw-empty", data.reason),
-        table(
-          "Targets",
-          HEADINGS,
-          shown.map((each) => targetRow(each, context.words)),
-        ),
-      );
-      fill(
-        candidates,
-        table(
-          "Candidates",
-          ["Column", "Task", "Guessing", "Score", "Use"],
-          (data.candidates ?? []).map(candidateRow),
-        ),
-      );
-    };
-    draw();
-    for (const name of [...added].filter((each) => !isTarget(each))) {
-      task.reveal(`Training models of ${name}`);
-      const target = await orReason(task.fetch("target", { columns: [name] }));
-      shown.push(target.reason === undefined ? target : blankTarget(name, target.reason));
-      draw();
-    }
+    const lines = (data.targets ?? []).map((each) => targetRow(each, context.words));
+    fill(
+      targets,
+      data.reason !== undefined && make("p", "sw-empty", data.reason),
+      table("Targets", HEADINGS, lines),
+    );
+    const headings = ["Column", "Task", "Guessing", "Score", "Use"];
+    fill(candidates, table("Candidates", headings, (data.candidates ?? []).map(candidateRow)));
   }
 
   return { element, update };

@@ -160,6 +160,19 @@ class Comparison:
         """The same with more targets for the utility models. Models already trained are used again."""
         return replace(self, targets=self.targets + _positions(target, self.schema))
 
+    @property
+    def target_names(self) -> tuple[Hashable, ...]:
+        """The columns that `target=` named."""
+        return tuple(dict.fromkeys(self.schema.names[j] for j in self.targets))
+
+    def retargeted(self, targets: Sequence[Hashable]) -> Self:
+        """The same as if `target=` had named just these columns, in its record too."""
+        names = tuple(self.schema[name].name for name in targets)
+        if names == self.target_names:
+            return self
+        about = self.about and replace(self.about, options={**self.about.options, "target": list(names) or None})
+        return replace(self, targets=_positions(list(names), self.schema), about=about)
+
     @cached
     def result(self, kind: type[R]) -> R:
         """The result of the metric that gives this type."""

@@ -79,10 +79,24 @@ class Tail(Evidence):
 
 
 @dataclass(frozen=True)
+class Tally:
+    """Each table's counts of a facet's values among so many sampled `rows`, and the places of the `named` values."""
+
+    labels: tuple[str, ...]
+    original: tuple[int, ...]
+    synthetic: tuple[int, ...]
+    rows: tuple[int, int]
+    named: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class FacetDistribution(Evidence):
+    """Labels have no `tally`, since some are rare."""
+
     kind = "distribution"
     part: Part
     contrast: Contrast
+    tally: Tally | None = None
 
 
 class GapDistribution(FacetDistribution):

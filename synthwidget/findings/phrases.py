@@ -12,10 +12,14 @@ def percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}" if 0 < share < 1 else f"{share:.0%}"
 
 
-def shares(synthetic: float, original: float, rows: str) -> str:
+def share_texts(first: float, second: float) -> tuple[str, str]:
     """Two shares, with a digit more where they are within two points and would otherwise look alike."""
-    digits = int(abs(synthetic - original) < 0.02)
-    return f"in {percent(synthetic, digits)} of synthetic {rows} and {percent(original, digits)} of original {rows}"
+    digits = int(abs(first - second) < 0.02)
+    return percent(first, digits), percent(second, digits)
+
+
+def shares(synthetic: float, original: float, rows: str) -> str:
+    return "in {1} of synthetic {0} and {2} of original {0}".format(rows, *share_texts(synthetic, original))
 
 
 def listing(names: Sequence[object], most: int = 4) -> str:

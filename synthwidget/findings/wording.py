@@ -1,5 +1,7 @@
 """The sentence for each kind of evidence. Nothing here tests or decides anything."""
 
+import re
+
 from synthwidget.findings import evidence as kinds
 from synthwidget.findings.evidence import Clause, Conditional, Contrast, Correlations
 from synthwidget.findings.finding import sentence
@@ -10,6 +12,8 @@ from synthwidget.tables.rounding import number_text
 _LISTED_COLUMNS = 6
 # Only the worst 400 pairs are examined, so a count near that is a floor.
 _COUNTED_PAIRS = 300
+# A whole day is written without its first or last moment, and a local time without its offset.
+_DAY_ENDS = re.compile(r" 00:00:00$|( 00:00:00| 23:59:59\.9+)?[-+]\d\d:\d\d$")
 _VERBS = {
     "flipped": "flipped",
     "lost": "lost or much weaker",
@@ -26,15 +30,14 @@ _PARTS = {
 }
 
 
-def _clause(clause: Clause) -> str:
+def clause_text(clause: Clause) -> str:
     """Such as "age is 30 to 44"."""
     if clause.label is not None:
         return f"{clause.column} is {clause.label}"
     ends = clause.low, clause.high
     dates, unit = any(isinstance(end, str) for end in ends), f" {clause.unit}" if clause.unit else ""
     low, high = (
-        end.removesuffix(" 00:00:00") if isinstance(end, str) else None if end is None else number_text(end)
-        for end in ends
+        _DAY_ENDS.sub("", end) if isinstance(end, str) else None if end is None else number_text(end) for end in ends
     )
     if low is None:
         return f"{clause.column} is {high}{unit} or {'earlier' if dates else 'less'}"
@@ -46,7 +49,7 @@ def _clause(clause: Clause) -> str:
 def _contrast(contrast: Contrast, rows: str) -> str:
     if contrast.clause is None:
         return f"{contrast.column} is spread differently over its values"
-    return f"{_clause(contrast.clause)} {shares(contrast.synthetic, contrast.original, rows)}"
+    return f"{clause_text(contrast.clause)} {shares(contrast.synthetic, contrast.original, rows)}"
 
 
 @sentence.register
@@ -183,7 +186,7 @@ def example_text(example: Correlations | Conditional | None, rows: str) -> str:
     if example is None:
         return "their joint distribution differs by more than chance"
     if isinstance(example, Conditional):
-        return f"where {_clause(example.given)}, {_contrast(example.contrast, rows)}"
+        return f"where {clause_text(example.given)}, {_contrast(example.contrast, rows)}"
     return (
         f"the {example.method} is {example.synthetic:+z.2f} in the synthetic table "
         f"and {example.original:+z.2f} in the original"
@@ -191,7 +194,7 @@ def example_text(example: Correlations | Conditional | None, rows: str) -> str:
 
 
 def _where(fault: kinds.Subgroup | kinds.SubgroupRelation, rows: str) -> str:
-    return f"Where {' and '.join(map(_clause, fault.conditions))} ({fault.rows:,} {rows})"
+    return f"Where {' and '.join(map(clause_text, fault.conditions))} ({fault.rows:,} {rows})"
 
 
 @sentence.register

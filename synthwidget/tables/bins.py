@@ -1,14 +1,17 @@
 """Cut a numeric or datetime column into levels: quantile bins with round edges, and a level for each point mass."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from synthwidget.io.formats.durations import DAY
+from synthwidget.tables.cells import date_text, instant
+from synthwidget.tables.clocks import on_clocks, with_offsets
 from synthwidget.tables.profile import Frequencies
-from synthwidget.tables.rounding import round_15_digits, roundest, upper_date_text, value_text
+from synthwidget.tables.rounding import resolution, round_15_digits, roundest, upper_date_text, value_text
 from synthwidget.tables.schema import MIN_CELL_COUNT, Level
 
 # More bins would show finer differences, but a pair has the square of this many cells, and each needs rows.
@@ -54,6 +57,25 @@ def cut_into_bins(
             level = replace(level, label=label, public=label)
         levels.append(replace(level, public="") if low in extremes or high in extremes else level)
     return cuts, levels
+
+
+def cut_by_clocks(pooled: Frequencies, real: list[Frequencies], zone: str) -> tuple[np.ndarray, list[Level], str]:
+    """The same for instants, with edges that are round in a zone, and the zone in which they are.
+
+    That is UTC where the zone's clocks would put a level's edge, or its rows, out of order.
+    """
+
+    def local(tally: Frequencies) -> Frequencies:
+        return Frequencies.pooled([Frequencies(on_clocks(tally.values, zone), tally.counts)])
+
+    shown = local(pooled)
+    cuts, levels = cut_into_bins(shown, list(map(local, real)), resolution(shown.values, True), True)
+    with suppress(ValueError):
+        instants = np.array([instant(with_offsets((date_text(cut), None), zone)[0]) for cut in cuts])
+        by_clocks = np.searchsorted(cuts, on_clocks(pooled.values, zone), "right")
+        if np.array_equal(by_clocks, np.searchsorted(instants, pooled.values, "right")):
+            return instants, [replace(level, where=with_offsets(level.where, zone)) for level in levels], zone
+    return *cut_into_bins(pooled, real, resolution(pooled.values, True), True), "UTC"
 
 
 def widened(cuts: np.ndarray, levels: list[Level], rounding: float, step: float) -> tuple[np.ndarray, list[Level]]:

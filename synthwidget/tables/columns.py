@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.personal import holds_personal_texts, is_filler, is_personal, topic_of
-from synthwidget.tables.bins import cut_into_bins, density_grid, rare_extremes, widened
+from synthwidget.tables.bins import cut_by_clocks, cut_into_bins, density_grid, rare_extremes, widened
 from synthwidget.tables.cells import folded
 from synthwidget.tables.parser import Parser
 from synthwidget.tables.profile import Frequencies, Profile, pooled_texts
@@ -37,6 +37,7 @@ def ordered_column(
     real: list[Frequencies],
     has_missing: bool,
     unit: str | None,
+    zone: str | None = None,
 ) -> Column:
     """A numeric or datetime column. The holdout has no say in the levels, so giving one changes no score."""
     is_date = kind == "datetime"
@@ -48,7 +49,10 @@ def ordered_column(
     rounding = rounding if rounding > step else 0.0
     if rounding:
         pooled = Frequencies.pooled([Frequencies(round_to_step(pooled.values, rounding) + 0.0, pooled.counts)])
-    cuts, levels = cut_into_bins(pooled, real, rounding or step, is_date)
+    if zone and zone != "UTC":
+        cuts, levels, zone = cut_by_clocks(pooled, real, zone)
+    else:
+        cuts, levels = cut_into_bins(pooled, real, rounding or step, is_date)
     if rounding:
         cuts, levels = widened(cuts, levels, rounding, step)
     if unit:
@@ -62,6 +66,7 @@ def ordered_column(
         _finished(levels, has_missing),
         cuts=cuts,
         unit=unit,
+        zone=zone,
         step=step,
         rounding=rounding,
         rare_extremes=rare_extremes(real),

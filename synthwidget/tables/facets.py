@@ -8,6 +8,7 @@ import numpy as np
 
 from synthwidget.io.formats.durations import DAY
 from synthwidget.tables.chunk import Chunk
+from synthwidget.tables.clocks import on_clocks
 from synthwidget.tables.schema import Column, Schema
 
 # The "values" are those of an identifier, which has no levels at all, and a "gap" lies between two columns.
@@ -47,8 +48,15 @@ class Facet:
     def size(self) -> int:
         return len(self.column.vocabulary) if self.part == "labels" else _CYCLES[self.part][1]
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """A short name for each value of a cycle."""
+        names = _WEEKDAYS if self.part == "weekday" else _MONTHS
+        return tuple(f"{i:02}" if self.part == "hour" else names[i][:3] for i in range(self.size))
+
     def of(self, rows: Chunk) -> np.ndarray:
-        return self.values(rows.values[self.position])
+        """A date's parts go by the clocks of its own time zone."""
+        return self.values(on_clocks(rows.values[self.position], self.column.zone))
 
     def values(self, cells: np.ndarray) -> np.ndarray:
         """Each cell's value, from 0 up; -1 where it is missing, or a label that has a level of its own."""

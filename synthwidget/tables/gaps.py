@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -38,6 +39,13 @@ class Gap:
     @property
     def size(self) -> int:
         return len(self.cuts) + 1
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """A short name for each bin."""
+        cuts = [number_text(cut) for cut in self.cuts]
+        names = f"< {cuts[0]}", *(f"{low} – {high}" for low, high in pairwise(cuts)), f"≥ {cuts[-1]}"
+        return tuple(f"{name} {self.unit}" if self.unit else name for name in names)
 
     def of(self, rows: Chunk) -> np.ndarray:
         """Each row's bin, or -1 if it lacks either column."""

@@ -125,7 +125,12 @@ def _reference(profiles: Profiles) -> Profile:
 
 
 def plan_column(
-    name: Hashable, profiles: Profiles, formats: Mapping[str, Format], asked: Kind | None, real: Profiles
+    name: Hashable,
+    profiles: Profiles,
+    formats: Mapping[str, Format],
+    asked: Kind | None,
+    real: Profiles,
+    zone: str | None = None,
 ) -> Plan:
     """The kind, parsers and levels of a column. `real` counts the units that carry each value in the real tables."""
     if any(profile.form == "nested" for profile in profiles.values()):
@@ -150,7 +155,7 @@ def plan_column(
         parsers = {table: replace(parser, boolean=boolean) for table, parser in parsers.items()}
         plan = Plan(kind, parsers, categorical_column(name, profiles, parsers, real))
     else:
-        plan = _plan_ordered(name, kind, profiles, parsers, profiles[reference], real)
+        plan = _plan_ordered(name, kind, profiles, parsers, profiles[reference], real, zone)
     return replace(_scored_but_masked(plan), surely_personal=sure) if personal else plan
 
 
@@ -177,7 +182,13 @@ def _two_valued(profile: Profile, parser: Parser) -> bool:
 
 
 def _plan_ordered(
-    name: Hashable, kind: Kind, profiles: Profiles, parsers: dict[str, Parser], reference: Profile, real: Profiles
+    name: Hashable,
+    kind: Kind,
+    profiles: Profiles,
+    parsers: dict[str, Parser],
+    reference: Profile,
+    real: Profiles,
+    zone: str | None,
 ) -> Plan:
     notes, unit = [], None
     parser = next(parsers[table] for table in profiles if profiles[table] is reference)
@@ -205,7 +216,8 @@ def _plan_ordered(
         for table, profile in profiles.items()
     )
     carriers = [tallies[t] if each is profiles[t] else parsers[t].tally(each) for t, each in real.items()]
-    return Plan(kind, parsers, ordered_column(name, kind, tallies, carriers, has_missing, unit), notes=tuple(notes))
+    column = ordered_column(name, kind, tallies, carriers, has_missing, unit, zone)
+    return Plan(kind, parsers, column, notes=tuple(notes))
 
 
 def _unit(durations: Frequencies) -> str:

@@ -14,6 +14,7 @@ from synthwidget.io.indexes import read_levels
 from synthwidget.io.sources import is_lazy, match_columns, open_table
 from synthwidget.io.zones import has_zone
 from synthwidget.tables.cells import Cells, read_cells
+from synthwidget.tables.clocks import zone_of
 from synthwidget.tables.encoding import ROWS_TO_WORK_IN_THREADS, Key, encode_table
 from synthwidget.tables.entities.carriers import by_entity
 from synthwidget.tables.entities.choice import Choice, choose, named_column
@@ -87,9 +88,11 @@ def prepare(
     profiles = {name: {table: by_table[table][j] for table in frames} for j, name in enumerate(names)}
     formats = find_formats(profiles, asked, date_orders)
 
+    zones = {name: zone_of(dtype) for name, dtype in frames["original"].dtypes.items()}
+
     def planned(columns: list[Hashable], real: Mapping[Hashable, Profiles]) -> dict[Hashable, Plan]:
         def plan(name: Hashable) -> Plan:
-            return plan_column(name, profiles[name], formats.get(name, {}), asked.get(name), real[name])
+            return plan_column(name, profiles[name], formats.get(name, {}), asked.get(name), real[name], zones[name])
 
         large = sum(lengths["original"]) > ROWS_TO_WORK_IN_THREADS
         return dict(zip(columns, in_threads(plan, columns, large), strict=True))

@@ -77,6 +77,8 @@ class Column:
     # Even bin edges for density curves; None where bars of the levels say more.
     grid: np.ndarray | None = None
     unit: str | None = None
+    # The original's time zone, by name or as an offset. Values are instants; levels are cut and written by its clocks.
+    zone: str | None = None
     # The coarsest step of which every value is a multiple; 0 for continuous values.
     step: float = 0.0
     # The original's step, where a synthetic table is finer. Levels and detection then go by rounded values.

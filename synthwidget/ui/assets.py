@@ -12,6 +12,8 @@ _FOLDER = _PACKAGE / "js" if (_PACKAGE / "js").is_dir() else _PACKAGE.parent / "
 _TAB_INDEX = (_FOLDER / "tabs" / "index.js").resolve()
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.MULTILINE)
+# Type annotations and indentation are a third of the script, which a notebook may save with each widget.
+_UNREAD = re.compile(r"/\*\*.*?\*/|^ +", re.MULTILINE | re.DOTALL)
 
 
 @cache
@@ -38,7 +40,7 @@ def script(entry: str, tabs: tuple[str, ...]) -> str:
         return scopes[path]
 
     main = linked(_FOLDER / entry)
-    return "".join([*parts, main])
+    return _UNREAD.sub("", "".join([*parts, main]))
 
 
 def _tab_index(tabs: tuple[str, ...]) -> str:
@@ -50,7 +52,7 @@ def _tab_index(tabs: tuple[str, ...]) -> str:
 @cache
 def styles(*extra: str) -> str:
     """The app's style sheets, then any others named."""
-    names = ("base", "controls", "marks", "tabs", "disclosure", "forest", "rules", *extra)
+    names = ("base", "controls", "marks", "tabs", "evidence", "disclosure", "forest", "rules", *extra)
     return "\n".join((_FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in names)
 
 

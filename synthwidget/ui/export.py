@@ -13,6 +13,7 @@ from synthwidget.ui import assets
 from synthwidget.ui.record import record_html
 from synthwidget.ui.views import stored
 from synthwidget.ui.views.registry import TABS
+from synthwidget.ui.views.state import State
 from synthwidget.ui.views.subject import Subject
 from synthwidget.ui.views.summary import summary_html
 
@@ -30,9 +31,14 @@ script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src dat
 <style>
 {styles}
 </style>
+<script>
+addEventListener("load", () => document.getElementById("sw-end") || document.body.classList.add("sw-damaged"));
+</script>
 </head>
 <body>
-<header><h1>Synthetic data report</h1></header>
+<header><h1>Synthetic data report</h1>
+<p class="sw-damage" role="alert">This file is cut off or damaged, so the report cannot be shown. \
+Ask for it to be sent again.</p></header>
 <main><noscript>{summary}<p>The tabs and plots need JavaScript.</p></noscript></main>
 <footer>{record}<p>Made with synthwidget. {holds}</p></footer>
 <script type="application/octet-stream" id="sw-content">{content}</script>
@@ -40,10 +46,14 @@ script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src dat
 <script type="module">
 {script}
 </script>
+<div id="sw-end"></div>
 </body>
 </html>
 """
-_AGGREGATES = "This file holds aggregates only: no row of either table, and no label that only a few real rows carry."
+_AGGREGATES = (
+    "This file holds aggregates only: no row of either table, and no label that only a few real rows carry. "
+    "Such labels are numbered instead, as (rare 1), and a value in a filter that would give a row away is (hidden)."
+)
 _RECORDS = "This file contains real rows."
 
 
@@ -57,14 +67,15 @@ def write_html(
         temporary.write_text(text, encoding="utf-8")
 
 
-def page(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> str:
+def page(subject: Subject, subsets: Mapping[str, Filter], records: bool, state: State | None = None) -> str:
+    """The file opens on the `state`, whose filter is the last of the `subsets`."""
     if not isinstance(records, bool):
         raise InputError(f"records must be True or False, not {records!r}.")
     if not isinstance(subsets, Mapping) or not all(
         isinstance(each, Mapping) or callable(each) for each in subsets.values()
     ):
         raise InputError("subsets gives each filter a name, as in subsets={'Women': {'sex': 'Female'}}.")
-    content = stored.content(subject, subsets, records)
+    content = stored.content(subject, subsets, records, state)
     for subset in content["outline"]["subsets"]:
         if subset["withheld"]:
             warnings.warn(f"{subset['name']!r} is left out of the report. {subset['withheld']}", stacklevel=4)

@@ -1,6 +1,7 @@
 """Handle the live widget's requests."""
 
 import json
+from collections.abc import Hashable, Sequence
 from functools import lru_cache, partial
 
 from synthwidget.cache import Cache, cached
@@ -13,7 +14,8 @@ from synthwidget.ui.views import outline
 from synthwidget.ui.views.conditions import WhereJson
 from synthwidget.ui.views.plain import Reason
 from synthwidget.ui.views.registry import QUICK_VIEWS, TABS
-from synthwidget.ui.views.subject import By, Subject, first_comparison, shown_by
+from synthwidget.ui.views.state import State
+from synthwidget.ui.views.subject import By, Subject, filter_schema, first_comparison, shown_by
 
 # A filtered table is a copy of its rows, so only the subset on screen and the one before it are kept.
 _KEPT_SUBSETS = 2
@@ -30,7 +32,7 @@ def is_quick(request: Request) -> bool:
     # The outline by entity waits for the histories to be summed up, and every other view by entity comes after it.
     if request["view"] == "outline":
         return request.get("by") != "entity"
-    return request["view"] in QUICK_VIEWS | {"library", "subset"}
+    return request["view"] in QUICK_VIEWS | {"library", "subset", "labels"}
 
 
 class _Subset:
@@ -41,7 +43,12 @@ class _Subset:
 
     @cached
     def filtered(self) -> Subject:
-        return self._subject.filter(json.loads(self._where))
+        where = json.loads(self._where)
+        return self._subject.filter(where) if where else self._subject
+
+    @cached
+    def retargeted(self, targets: tuple[Hashable, ...]) -> Subject:
+        return self.filtered().retargeted(targets)
 
 
 class Handler:
@@ -51,17 +58,29 @@ class Handler:
         self.subject = subject
         self.schema = first_comparison(subject).schema
         self._subset = lru_cache(_KEPT_SUBSETS)(partial(_Subset, subject))
+        self._whole = _Subset(subject, "{}")
 
-    def filtered(self, where: WhereJson) -> Subject:
-        return self._subset(json.dumps(where)).filtered() if where else self.subject
+    def filtered(self, where: WhereJson, targets: Sequence[Hashable] | None = None) -> Subject:
+        subset = self._subset(json.dumps(where)) if where else self._whole
+        return subset.filtered() if targets is None else subset.retargeted(tuple(map(str, targets)))
 
-    def comparison(self, generator: str | None, where: WhereJson, by: By = "row") -> Comparison:
-        subject = self.filtered(where)
+    def comparison(
+        self, generator: str | None, where: WhereJson, by: By = "row", targets: Sequence[Hashable] | None = None
+    ) -> Comparison:
+        subject = self.filtered(where, targets)
         return shown_by(subject[generator or subject.names[0]] if isinstance(subject, Leaderboard) else subject, by)
 
     def _pace(self) -> float:
         comparison = first_comparison(self.subject)
         return 1.0 if comparison.lazy else min(max(sum(comparison.rows) / _QUICK_ROWS, 1.0), _SLOWEST_PACE)
+
+    def _export(self, state: State) -> bytes:
+        """A file that opens on what is on screen. Under a finding's evidence, its subset is the one that lists that."""
+        where = (state["evidence"] or state)["where"]
+        if reason := withheld(self.filtered(where)):
+            raise InputError(f"{reason} Widen or clear the filter to export.")
+        subject = self.filtered({}, state["targets"])
+        return export.page(subject, {"Filtered": where} if where else {}, False, state).encode()
 
     def __call__(self, request: Request) -> object:
         view, where, by = request["view"], request.get("where", {}), request.get("by", "row")
@@ -71,10 +90,15 @@ class Handler:
             shown = self.subject if by == "row" else self.comparison(None, {}, by)
             return outline.outline(shown, records=True) | {"pace": self._pace()}
         if view == "export":
-            if reason := withheld(self.filtered(where)):
-                raise InputError(f"{reason} Widen or clear the filter to export.")
-            return export.page(self.subject, {"Filtered": where} if where else {}, records=False).encode()
-        subject, comparison = self.filtered(where), self.comparison(request.get("generator"), where, by)
+            return self._export(request["state"])
+        if view == "labels":
+            (name,) = request["columns"]
+            return outline.labels(filter_schema(self.subject, {name: None})[name])
+        targets = request.get("targets")
+        subject, comparison = (
+            self.filtered(where, targets),
+            self.comparison(request.get("generator"), where, by, targets),
+        )
         if view in _OF_LEADERBOARD and comparison.original.rows and isinstance(subject, Leaderboard):
             return _OF_LEADERBOARD[view](subject)
         if view == "subset":

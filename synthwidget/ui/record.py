@@ -10,7 +10,7 @@ from synthwidget.evaluation.about import About
 from synthwidget.ui.sharing import plain
 
 _HEADINGS = ("Table", "File", "Rows", "Columns", "SHA-256 of the content")
-_CHECK = "To check a table, compare its hash with <code>synthwidget.content_hash(table_or_path)</code>."
+_CHECK = "Whoever holds a table can have synthwidget work out its content hash, to check that it is this one."
 _SIGNATURE = '<p class="sw-signature"><span>Name</span><span>Date</span><span>Signature</span></p>'
 
 

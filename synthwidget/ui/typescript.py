@@ -82,7 +82,9 @@ def _interface(name: str, fields: Mapping[str, str]) -> str:
 
 def declarations() -> str:
     """The namespace `Payload`, in which `Views` gives each view's return type by its name."""
-    views: dict[str, Callable[..., object]] = {"outline": outline.outline, "subset": outline.subset}
+    views: dict[str, Callable[..., object]] = {
+        each.__name__: each for each in (outline.outline, outline.subset, outline.labels)
+    }
     for tab in TABS.values():
         views |= {**tab.of_comparison, **tab.of_leaderboard}
     found = Declarations()

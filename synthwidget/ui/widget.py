@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Hashable
 from concurrent.futures import Future
+from numbers import Integral
 from typing import Any, get_args
 
 import anywidget
@@ -12,13 +13,16 @@ from IPython.display import display
 
 from synthwidget.errors import InputError, suggestion
 from synthwidget.evaluation import Comparison, Leaderboard
-from synthwidget.tables.where import Where, named, parse_where
+from synthwidget.findings import Finding
+from synthwidget.tables.where import Where, alternatives, named, parse_where
 from synthwidget.ui import assets
 from synthwidget.ui.handler import Handler, is_quick
 from synthwidget.ui.jobs import Jobs
 from synthwidget.ui.messages import Reply, Request
 from synthwidget.ui.views.conditions import WhereJson, where_json
+from synthwidget.ui.views.overview import finding_id
 from synthwidget.ui.views.registry import TABS, tabs_of
+from synthwidget.ui.views.state import MeasureName, first_state
 from synthwidget.ui.views.subject import By, Subject, comparisons_of, filter_schema
 from synthwidget.ui.views.summary import summary_html
 
@@ -42,18 +46,33 @@ class Widget(anywidget.AnyWidget):
     generator: Any = traitlets.Any(None).tag(sync=True)
     by: Any = traitlets.Any("row").tag(sync=True)
     history: Any = traitlets.Any(None).tag(sync=True, to_json=lambda name, _: None if name is None else str(name))
+    targets: Any = traitlets.Any(()).tag(sync=True, to_json=lambda names, _: [str(name) for name in names])
+    measure: Any = traitlets.Any("fidelity").tag(sync=True)
+    cluster: Any = traitlets.Any(None).tag(sync=True)
+    _evidence: Any = traitlets.Any(None).tag(sync=True)
 
     def __init__(self, subject: Subject) -> None:
         self._handler = Handler(subject)
         self._tabs = tuple(tabs_of(subject))
         self._jobs = Jobs(self._handler, is_quick)
-        super().__init__(tab=self._tabs[0], where={}, _summary_class=f"synthwidget-{secrets.token_hex(6)}")
+        state = first_state(subject)
+        super().__init__(
+            tab=state["tab"], where={}, targets=state["targets"], _summary_class=f"synthwidget-{secrets.token_hex(6)}"
+        )
         self.on_msg(lambda _, message, __: self._reply(message["requests"], _MESSAGE_TIMEOUT))
 
     @property
     def report(self) -> Comparison:
         """The comparison of the subset on screen."""
-        return self._handler.comparison(self.generator, self._where_json(self.where), self.by)
+        return self._handler.comparison(self.generator, self._where_json(self.where), self.by, self.targets)
+
+    @property
+    def finding(self) -> Finding | None:
+        """The finding whose evidence is on screen."""
+        if not (opened := self._evidence):
+            return None
+        listing = self._handler.comparison(self.generator, opened["where"], opened["by"], self.targets)
+        return next((each for each in listing.findings if finding_id(each) == opened["id"]), None)
 
     def _where_json(self, where: Where) -> WhereJson:
         return where_json(where, filter_schema(self._handler.subject, where))
@@ -95,6 +114,27 @@ class Widget(anywidget.AnyWidget):
         self._need_entity("whose histories could be shown")
         return self._handler.schema[proposal.value].name
 
+    @traitlets.validate("targets")
+    def _known_targets(self, proposal: Any) -> tuple[Hashable, ...]:
+        schema, value = self._handler.schema, () if proposal.value is None else proposal.value
+        names = value if isinstance(value, tuple) and not schema.has(value) else alternatives(value)
+        return tuple(dict.fromkeys(schema[name].name for name in names))
+
+    @traitlets.validate("measure")
+    def _known_measure(self, proposal: Any) -> str:
+        measure, known = str(proposal.value).lower(), get_args(MeasureName)
+        if measure not in known:
+            raise InputError(f"There is no measure {proposal.value!r}. {suggestion(measure, known)}")
+        return measure
+
+    @traitlets.validate("cluster")
+    def _sound_cluster(self, proposal: Any) -> int | None:
+        if proposal.value is None:
+            return None
+        if isinstance(proposal.value, bool) or not isinstance(proposal.value, Integral) or proposal.value < 1:
+            raise InputError(f"widget.cluster is a cluster's number, from 1 up, or None, not {proposal.value!r}.")
+        return int(proposal.value)
+
     def _need_entity(self, purpose: str) -> None:
         if self._handler.schema.entity is None:
             raise InputError(f"These tables have no entity {purpose}. Name one with entity=.")
@@ -126,9 +166,10 @@ class Widget(anywidget.AnyWidget):
         """Reply before any request: under Run All, a request could wait behind the later cells."""
         generator = self.generator or next(iter(comparisons_of(self._handler.subject)))
         where, by_entity = self._where_json(self.where), self.by == "entity" and TABS[self.tab].switches
+        targets = [str(name) for name in self.targets]
 
         def request(view: str) -> Request:
-            found: Request = {"view": view, "generator": generator, "where": where}
+            found: Request = {"view": view, "generator": generator, "where": where, "targets": targets}
             return found | {"by": "entity"} if by_entity and view != "subset" else found
 
         views = ["subset", self.tab] if is_quick(request(self.tab)) else ["subset"]

@@ -41,7 +41,7 @@ def test_every_tab_is_linked():
 
 def test_quick_views_are_those_of_quick_metrics():
     assert {"overview", "heatmap", "pair", "distributions"} <= registry.QUICK_VIEWS
-    assert not {"differences", "verdict", "standing", "utility_headline", "target", "closest"} & registry.QUICK_VIEWS
+    assert not {"differences", "verdict", "standing", "utility_headline", "closest"} & registry.QUICK_VIEWS
 
 
 def test_only_aggregates_reach_a_default_export(report, tmp_path):

@@ -36,6 +36,9 @@ def test_demo_has_its_four_faults_and_no_others(report):
         ("where", {"age": "old"}, "needs a number"),
         ("where", lambda table: table.age > 30, "report.filter"),
         ("generator", "ctgan", "Ranking"),
+        ("targets", ["incme"], "Did you mean 'income'"),
+        ("measure", "acuracy", "Did you mean 'accuracy'"),
+        ("cluster", 0, "from 1 up"),
     ],
 )
 def test_traits_refuse_bad_values(report, trait, value, message):

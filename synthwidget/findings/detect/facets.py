@@ -17,6 +17,7 @@ from synthwidget.findings.evidence import (
     FacetRelations,
     GapDistribution,
     Names,
+    Tally,
 )
 from synthwidget.findings.finding import Finding
 from synthwidget.stats import budget
@@ -132,14 +133,19 @@ def _distribution(rows: _Rows, facet: Facet | Gap, facets: int) -> Finding | Non
         return None
     firsts, lasts, sums = _runs(facet, np.column_stack([real, made]))
     shares, contrast = sums / [len(each) for each in rows.samples], Contrast(facet.subject)
+    tally = None
     if len(sums):
         strength = two_proportions(sums[:, 0], real.sum(), sums[:, 1], made.sum()).statistic
         # A run and its complement tie. The one that is rarer among real rows says what went wrong.
         best = np.lexsort((sums[:, 0], -np.round(strength, 6)))[0]
         clause = Clause(facet.subject, facet.text(firsts[best], lasts[best]))
         contrast = Contrast(facet.subject, clause, *shares[best])
+        if facet.part != "labels":
+            named = (firsts[best] + np.arange((lasts[best] - firsts[best]) % facet.size + 1)) % facet.size
+            counts, sizes = (tuple(real.tolist()), tuple(made.tolist())), (len(rows.samples[0]), len(rows.samples[1]))
+            tally = Tally(facet.labels, *counts, sizes, tuple(named.tolist()))
     effect = thresholds.ROWS(cells.moved() * len(inside) / len(values))
-    evidence = (GapDistribution if facet.part == "gap" else FacetDistribution)(facet.part, contrast)
+    evidence = (GapDistribution if facet.part == "gap" else FacetDistribution)(facet.part, contrast, tally)
     return Finding(evidence, facet.names, budget.FACET.outcome(test.p, facets), effect, _weight(test))
 
 

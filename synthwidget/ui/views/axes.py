@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.io.formats.durations import DAY
+from synthwidget.tables import Column
 from synthwidget.tables.cells import as_dates
+from synthwidget.tables.clocks import on_clocks
 from synthwidget.tables.rounding import round_15_digits
 from synthwidget.ui.views.plain import Both, both
 
@@ -68,6 +70,17 @@ def ticks(low: float, high: float, is_date: bool = False) -> list[Tick]:
     units = [(size, suffix) for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")) if step >= size / 10]
     size, suffix = units[0] if units and 1e4 <= max(-low, high) < 1e13 else (1, "")
     return [(value, f"{value / size:.12g}{suffix if value else ''}".replace("-", "−")) for value in values]
+
+
+def column_ticks(low: float, high: float, column: Column) -> list[Tick]:
+    """The same for a column's values. Dates are round on the clocks of its zone."""
+    start, end = on_clocks(np.array([low, high]), column.zone).tolist()
+    local = ticks(start, max(end, start + (high - low) / 2), column.kind == "datetime")
+    places = np.array([place for place, _ in local], dtype=float)
+    # The first guess may lie across a change of the clocks.
+    guess = places - (on_clocks(places, column.zone) - places)
+    instants = places - (on_clocks(guess, column.zone) - guess)
+    return [(place, label) for place, (_, label) in zip(instants.tolist(), local, strict=True)]
 
 
 def _date_ticks(low: float, high: float) -> list[Tick]:

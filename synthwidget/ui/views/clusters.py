@@ -7,6 +7,8 @@ import pandas as pd
 
 from synthwidget.evaluation import Comparison
 from synthwidget.metrics.fidelity.clusters import METRIC, Clusters
+from synthwidget.stats.cells import excess_shares
+from synthwidget.tables import design_of
 from synthwidget.ui.views.plain import TABLES, Both, Reason, both, numbers
 from synthwidget.ui.views.scores import Headline, headline
 from synthwidget.ui.views.tab import Tab
@@ -18,6 +20,9 @@ _EDGES = (0.002, 0.998)
 
 
 class Cluster(TypedDict):
+    """`beyond` is whether its two shares differ by more than chance."""
+
+    beyond: bool
     words: str
     shares: Both[float]
     ratio: str
@@ -49,6 +54,8 @@ def clusters(comparison: Comparison) -> ClustersView | Reason:
     if result.reason:
         return Reason(reason=result.reason)
     points = _placed(result.points)
+    real, made = (result.table[f"{table}_share"].to_numpy() for table in TABLES)
+    excess = excess_shares(real, made, design_of(comparison.original, comparison.synthetic), differs=False)
     centres = points.groupby("cluster")[["x", "y"]].median()
     return {
         **headline(comparison, METRIC),
@@ -56,7 +63,8 @@ def clusters(comparison: Comparison) -> ClustersView | Reason:
         "clusters": [
             {
                 "words": line.description,
-                "shares": both(*numbers([line.original_share, line.synthetic_share], 5)),
+                "shares": both(float(real[index]), float(made[index])),
+                "beyond": bool(excess[index]),
                 "ratio": _ratio(line.ratio),
                 "centre": tuple(numbers(centres.loc[index], 2)) if index in centres.index else None,
             }

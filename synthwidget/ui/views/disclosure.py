@@ -143,8 +143,8 @@ def _attacks(result: Disclosure, comparison: Comparison) -> Attacks:
         },
         "columns": [
             {
-                "members": round(line["members"], 4),
-                "holdout": round(line["holdout"], 4),
+                "members": float(line["members"]),
+                "holdout": float(line["holdout"]),
                 "excess": _excess(str(line["column"]), line),
             }
             for line in lines
@@ -165,7 +165,7 @@ def _excess(name: str, risk: dict[Any, Any]) -> RiskFigure:
 def _figure(
     name: str, value: float, low: float, high: float, chance: float, limit: Threshold, as_percent: bool = True
 ) -> RiskFigure:
-    value, low, high = numbers([value, low, high], 5)
+    value, low, high = map(float, (value, low, high))
     return RiskFigure(
         name=name,
         value=value,

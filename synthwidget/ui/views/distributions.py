@@ -11,13 +11,18 @@ from synthwidget.metrics.fidelity.distributions import histogram as binned
 from synthwidget.metrics.fidelity.jensen_shannon import Fidelity
 from synthwidget.stats.cells import many_outside_range
 from synthwidget.tables import Column, design_of
+from synthwidget.tables.clocks import zoned_text
 from synthwidget.tables.rounding import round_15_digits, upper_date_text, value_text
-from synthwidget.ui.views.axes import BinBounds, Histogram, ticks
+from synthwidget.tables.schema import MIN_CELL_COUNT
+from synthwidget.ui.views.axes import BinBounds, Histogram, column_ticks
 from synthwidget.ui.views.plain import Both, both, number, numbers, row_counts
 from synthwidget.ui.views.tab import Tab
 
 # A histogram's axis leaves out the far tails on purpose, so a share up to this is not worth a remark.
 _OFF_AXIS_SHARE = 0.005
+# A curve may smooth away noise, but not a spike or a hole. So the bins are drawn as they are where one value has a
+# level to itself, or a bin is this many standard errors from the curve, beside the few rows moved in from a tail.
+_SMOOTHED_Z = 4
 
 
 class Distribution(TypedDict):
@@ -75,12 +80,15 @@ def _histogram(comparison: Comparison, position: int) -> Histogram | None:
     column, tables = comparison.schema.columns[position], (comparison.original, comparison.synthetic)
     if not column.ordered or column.grid is None:
         return None
-    curves = density(*tables, position)
+    curves, counts = density(*tables, position), [binned(table, position) for table in tables]
+    smooth = np.array([curves.original, curves.synthetic]) * np.array(comparison.rows)[:, None]
+    spiked = any(level.role == "value" for level in column.levels)
+    faithful = not spiked and np.all(np.abs(counts - smooth) <= _SMOOTHED_Z * np.sqrt(smooth) + MIN_CELL_COUNT)
     return {
         "edges": column.grid.tolist(),
-        "ticks": ticks(column.grid[0], column.grid[-1], column.kind == "datetime"),
-        "counts": both(*(binned(table, position).tolist() for table in tables)),
-        "curves": both(numbers(curves.original, 5), numbers(curves.synthetic, 5)),
+        "ticks": column_ticks(column.grid[0], column.grid[-1], column),
+        "counts": both(*(each.tolist() for each in counts)),
+        "curves": both(numbers(curves.original, 5), numbers(curves.synthetic, 5)) if faithful else None,
         "rows": row_counts(comparison),
         **_bounds(column, column.grid),
     }
@@ -117,6 +125,9 @@ def _bounds(column: Column, edges: np.ndarray) -> BinBounds:
     if step:
         edges = np.ceil(edges / step) * step
     lows, highs = edges[:-1].tolist(), (edges[1:] - step).tolist()
+    if column.zone not in (None, "UTC"):
+        starts, ends = ([zoned_text(each, str(column.zone)) for each in side] for side in (lows, highs))
+        return {"lows": starts, "highs": ends}
     if is_date:
         upper = [upper_date_text(high) if step < DAY else value_text(high, True) for high in highs]
         return {"lows": [value_text(low, True) for low in lows], "highs": upper}

@@ -69,7 +69,7 @@ def _model(line: dict[Any, Any], shown: pd.DataFrame, terms: int) -> EffectModel
         "method": line["method"],
         "ratio": line["ratio"],
         "retained": number(line["retained"]),
-        "chance": (round(low, 4), round(high, 4)) if math.isfinite(high) else None,
+        "chance": (float(low), float(high)) if math.isfinite(high) else None,
         "lines": [_line(each) for each in shown.iloc[order].to_dict("records")],
         "hidden": terms - len(shown),
     }
@@ -77,7 +77,7 @@ def _model(line: dict[Any, Any], shown: pd.DataFrame, terms: int) -> EffectModel
 
 def _line(line: dict[Any, Any]) -> EffectLine:
     def interval(table: str) -> EffectInterval | None:
-        value, low, high = (float(f"{line[table + end]:.5g}") for end in ("", "_low", "_high"))
+        value, low, high = (float(line[table + end]) for end in ("", "_low", "_high"))
         return {"value": value, "low": low, "high": high} if math.isfinite(value + low + high) else None
 
     estimates = both(interval("original"), interval("synthetic"))

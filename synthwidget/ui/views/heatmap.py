@@ -13,7 +13,7 @@ from synthwidget.metrics.metric import Score
 from synthwidget.metrics.registry import metric_of
 from synthwidget.stats.cells import excess_shares
 from synthwidget.tables import design_of
-from synthwidget.ui.views.plain import Both, numbers, row_counts
+from synthwidget.ui.views.plain import Both, row_counts, scores
 from synthwidget.ui.views.scores import ScoreCard, card
 from synthwidget.ui.views.tab import Tab
 
@@ -113,7 +113,7 @@ def _measure(
     scored = (down != across) | diagonal
 
     def triangle(matrix: pd.DataFrame) -> list[float | None]:
-        return numbers(np.where(scored, matrix.to_numpy(dtype=float)[down, across], np.nan))
+        return scores(np.where(scored, matrix.to_numpy(dtype=float)[down, across], np.nan))
 
     return {
         **heading,

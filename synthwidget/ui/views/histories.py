@@ -18,7 +18,7 @@ from synthwidget.ui.views.axes import Tick, ticks
 from synthwidget.ui.views.distributions import worst_first
 from synthwidget.ui.views.heatmap import Pair
 from synthwidget.ui.views.plain import TABLES, Both, Reason, both, number, numbers
-from synthwidget.ui.views.rows import RowTable, cell_texts, line, row_heading
+from synthwidget.ui.views.rows import RowTable, cell_texts, line, row_heading, shown_frame
 from synthwidget.ui.views.scores import Headline, headline
 from synthwidget.ui.views.subject import by_entity, first_comparison
 from synthwidget.ui.views.tab import Tab
@@ -287,7 +287,7 @@ def history_rows(comparison: Comparison) -> RowTable:
     lines, schema = [], comparison.schema
     for table, sample in zip(TABLES, _samples(comparison), strict=True):
         for rows in _first(sample, _LISTED_HISTORIES, _LISTED_ROWS):
-            frame = sample.rows.take(rows).frame(schema).astype(object)
+            frame = shown_frame(sample.rows.take(rows).frame(schema), schema)
             lines += [
                 line(row_heading(table, position, schema), table, cell_texts(row), starts=not step)
                 for step, (position, row) in enumerate(frame.iterrows())

@@ -8,9 +8,9 @@ from synthwidget.evaluation import Comparison
 from synthwidget.metrics.fidelity.likelihood import METRIC, Likelihood
 from synthwidget.metrics.metric import Score
 from synthwidget.tables import Chunk, Column
-from synthwidget.ui.views.axes import Histogram, Tick, histogram, ticks
+from synthwidget.ui.views.axes import Histogram, Tick, column_ticks, histogram
 from synthwidget.ui.views.plain import Both, Reason, both, numbers
-from synthwidget.ui.views.rows import SHOWN_ROWS, RowTable, cell_texts, line, row_heading
+from synthwidget.ui.views.rows import SHOWN_ROWS, RowTable, cell_texts, line, row_heading, shown_frame
 from synthwidget.ui.views.scores import Headline, card, headline
 from synthwidget.ui.views.tab import Tab
 
@@ -131,7 +131,7 @@ def _axis(column: Column) -> PointAxis:
             "ticks": [((i + 0.5) / size, level.label) for i, level in enumerate(column.levels)],
             "named": True,
         }
-    marks = ticks(column.grid[0], column.grid[-1], column.kind == "datetime")
+    marks = column_ticks(column.grid[0], column.grid[-1], column)
     places = _scaled(np.array([value for value, _ in marks]), column, column.grid).tolist()
     missing = [(0.3 * _MISSING_BAND, "missing")] * column.has_missing
     return {"ticks": missing + list(zip(places, (label for _, label in marks), strict=True)), "named": False}
@@ -141,7 +141,7 @@ def outliers(comparison: Comparison) -> RowTable | Reason:
     result = comparison.result(Likelihood)
     if result.reason:
         return Reason(reason=result.reason)
-    frame = result.outliers(SHOWN_ROWS).astype(object)
+    frame = shown_frame(result.outliers(SHOWN_ROWS), comparison.schema)
     lines = [
         line(
             row_heading("synthetic", position, comparison.schema),

@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 import pandas as pd
 
 from synthwidget.evaluation import Comparison, Leaderboard
-from synthwidget.tables.schema import Column, Kind, Level, Schema
+from synthwidget.tables.schema import Column, Kind, Level
 from synthwidget.tables.where import Where, unknown_labels
 from synthwidget.ui.assets import bokeh_version
 from synthwidget.ui.sharing import public_where
@@ -17,6 +17,9 @@ from synthwidget.ui.views.ranking import ScoreColumn, score_columns
 from synthwidget.ui.views.registry import tabs_of
 from synthwidget.ui.views.subject import Subject, comparisons_of, first_comparison
 
+# The commonest labels that the filter's search covers: about a megabyte.
+_MOST_LABELS = 50_000
+
 
 class LevelOutline(TypedDict):
     label: str
@@ -24,6 +27,10 @@ class LevelOutline(TypedDict):
 
 
 class ColumnOutline(TypedDict):
+    """`pooled` is whether it has labels inside `(other)`, and `zone` the time zone in which its times are shown."""
+
+    pooled: bool
+    zone: str | None
     name: str
     kind: Kind
     levels: list[LevelOutline]
@@ -50,7 +57,8 @@ class Outline(TypedDict):
     """What stays the same under every filter and generator.
 
     `records` is whether single rows can be fetched, `lazy` whether a filter costs a pass over the files, and `base`
-    the filter that the subject came with, in words. Only a live widget has a `pace`, which multiplies its pauses
+    the filters that the subject came with, None being a function.
+    Only a live widget has a `pace`, which multiplies its pauses
     before slow work, and only an exported file has `subsets`. `noun` is what the tables hold: rows or histories.
     """
 
@@ -62,7 +70,7 @@ class Outline(TypedDict):
     score_columns: list[ScoreColumn]
     records: bool
     lazy: bool
-    base: str
+    base: list[WhereJson | None]
     bokeh: str
     pace: NotRequired[float]
     subsets: NotRequired[list[NamedSubset]]
@@ -77,19 +85,27 @@ class SubsetView(TypedDict):
     code: str
 
 
+class LabelsView(TypedDict):
+    """The labels inside a column's `(other)`, commonest first."""
+
+    labels: list[str]
+
+
 def outline(subject: Subject, records: bool) -> Outline:
-    """This is the only payload that holds labels, so `records` alone decides whether rare ones show."""
+    """This is the only payload that holds rare labels, so `records` alone decides whether they show."""
     comparison = first_comparison(subject)
     schema = comparison.schema
     order = None if schema.order is None else str(schema.order)
     filters = [
-        _public_code(each, comparison.schema_for(each)) if isinstance(each, Mapping) else "a function"
+        public_where(each, comparison.schema_for(each)) if isinstance(each, Mapping) else None
         for each in comparison.filters
     ]
     columns: list[ColumnOutline] = [
         {
             "name": str(column.name),
             "kind": column.kind,
+            "pooled": any(level.role == "other" for level in column.levels),
+            "zone": column.zone,
             "levels": [
                 {
                     "label": _label(level, column, records),
@@ -111,13 +127,15 @@ def outline(subject: Subject, records: bool) -> Outline:
         "score_columns": score_columns(comparison),
         "records": records,
         "lazy": any(each.lazy for each in comparisons_of(subject).values()),
-        "base": f"Already filtered by {' and '.join(filters)}" if filters else "",
+        "base": filters,
         "bokeh": bokeh_version(),
     }
 
 
-def _public_code(where: Where, schema: Schema) -> str:
-    return where_code(public_where(where, schema), schema)
+def labels(column: Column) -> LabelsView:
+    """A filter is saved with the notebook, so rare labels are not offered."""
+    listed = sum(level.role == "value" for level in column.levels)
+    return {"labels": column.vocabulary[listed:][~column.rare[listed:]][:_MOST_LABELS].tolist()}
 
 
 def _label(level: Level, column: Column, records: bool) -> str:

@@ -1,5 +1,6 @@
 """The Overview tab, in stages from quickest to slowest: quick scores, differences, the verdict, the other scores."""
 
+import hashlib
 from functools import partial
 from typing import Any, TypedDict
 
@@ -8,7 +9,9 @@ from synthwidget.findings import Finding
 from synthwidget.findings.history_evidence import OfHistories
 from synthwidget.metrics.metric import Metric
 from synthwidget.metrics.registry import METRICS
+from synthwidget.ui.views.answers import Answer, VerdictWords, answers, verdict_words
 from synthwidget.ui.views.conditions import WhereJson, narrowed, where_json
+from synthwidget.ui.views.exhibits import Breakdown, Exhibit, Mark, breakdown, cited_lines, exhibits, marks
 from synthwidget.ui.views.nouns import reworded
 from synthwidget.ui.views.scores import Headline, headline
 from synthwidget.ui.views.subject import by_entity
@@ -41,8 +44,12 @@ class OverviewView(Headline):
 
 
 class FindingCard(TypedDict):
-    """`tab`, `where`, `columns` and `by_entity` lead to its evidence. `summary` is the histories' column it cites."""
+    """`tab`, `where`, `columns` and `by_entity` lead to its evidence. `summary` is the histories' column it cites.
 
+    There its `exhibits` are drawn, and its `marks` and the `lines` of a table are picked out.
+    """
+
+    id: str
     kind: str
     message: str
     fix: str
@@ -52,6 +59,10 @@ class FindingCard(TypedDict):
     tab: str | None
     by_entity: bool
     summary: str | None
+    exhibits: list[Exhibit]
+    breakdown: Breakdown | None
+    marks: list[Mark]
+    lines: list[str]
 
 
 class DifferencesView(TypedDict):
@@ -59,9 +70,8 @@ class DifferencesView(TypedDict):
 
 
 class VerdictView(Headline, DifferencesView):
-    fidelity: str
-    copying: str
-    disclosure: str
+    words: VerdictWords
+    answers: list[Answer]
     sentence: str
     caveats: list[str]
 
@@ -87,9 +97,8 @@ def differences(comparison: Comparison) -> DifferencesView:
 def verdict(comparison: Comparison) -> VerdictView:
     result = comparison.verdict
     return {
-        "fidelity": result.fidelity,
-        "copying": result.copying,
-        "disclosure": result.disclosure,
+        "words": verdict_words(comparison),
+        "answers": answers(comparison),
         "sentence": reworded(result.sentence, comparison.schema),
         "caveats": [reworded(each, comparison.schema) for each in result.caveats],
         "findings": [_finding(each, comparison) for each in comparison.findings],
@@ -101,6 +110,11 @@ def _later(metric: Metric[Any], comparison: Comparison) -> Headline:
     return headline(comparison, metric)
 
 
+def finding_id(finding: Finding) -> str:
+    """The same in every list that has the finding, and after a reload."""
+    return hashlib.sha256(finding.message.encode(errors="replace")).hexdigest()[:8]
+
+
 def _finding(finding: Finding, comparison: Comparison) -> FindingCard:
     evidence, schema = finding.evidence, comparison.schema_for(finding.where)
     cited = evidence.part.columns if isinstance(evidence, OfHistories) else finding.columns
@@ -108,7 +122,13 @@ def _finding(finding: Finding, comparison: Comparison) -> FindingCard:
         columns = [str(name) for name in cited if name in by_entity(comparison).schema.names]
     else:
         columns = [str(name) for name in finding.columns if name in comparison.schema.names]
+    named = marks(evidence, comparison)
+    if evidence.tab == "heatmap":
+        # The pair on show is the one that the sentence gives its example from.
+        example = {each["column"] for each in named}
+        columns.sort(key=lambda name: len(example) == 2 and name not in example)
     return {
+        "id": finding_id(finding),
         "kind": finding.kind.capitalize(),
         "message": finding.message,
         "fix": finding.fix,
@@ -118,6 +138,10 @@ def _finding(finding: Finding, comparison: Comparison) -> FindingCard:
         "tab": _evidence_tab(evidence.tab, columns),
         "by_entity": evidence.by_entity,
         "summary": str(cited[0]) if isinstance(evidence, OfHistories) and cited else None,
+        "exhibits": exhibits(evidence),
+        "breakdown": breakdown(evidence),
+        "marks": named,
+        "lines": cited_lines(evidence),
     }
 
 

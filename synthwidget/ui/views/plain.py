@@ -24,9 +24,20 @@ class Reason(TypedDict):
     reason: str
 
 
-def number(value: float, digits: int = 4) -> float | None:
-    """A rounded number, or None for NaN."""
-    return round(float(value), digits) if math.isfinite(value) else None
+def number(value: float, digits: int | None = None) -> float | None:
+    """A number, or None for NaN. The front end rounds what it shows, so give `digits` only if it shows them all."""
+    if not math.isfinite(value):
+        return None
+    return float(value) if digits is None else round(float(value), digits)
+
+
+def scores(values: ArrayLike) -> list[Any]:
+    """Many scores in few digits, which round to three or fewer as the exact ones would.
+
+    They are rounded to odd: the last digit is never 0 unless it is exact, so none lands on a tie.
+    """
+    scaled = (np.asarray(values, dtype=float) * 1e5).round(6)
+    return numbers(np.where(scaled % 1 == 0, scaled, np.floor(scaled / 2) * 2 + 1) / 1e5, 5)
 
 
 def numbers(values: ArrayLike, digits: int = 3) -> list[Any]:

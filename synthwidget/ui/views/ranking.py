@@ -1,12 +1,12 @@
 """The Ranking tab: the leaderboard, and each table's line of it while the others are still being judged."""
 
-from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from synthwidget.evaluation import Comparison, Leaderboard
-from synthwidget.evaluation.leaderboard import COLUMNS
+from synthwidget.evaluation.leaderboard import COLUMNS, share_gap
 from synthwidget.evaluation.leaderboard import standing as leaderboard_line
-from synthwidget.ui.views.plain import number
+from synthwidget.ui.views.answers import VerdictWords, verdict_words
+from synthwidget.ui.views.plain import Both, both, number
 from synthwidget.ui.views.tab import Tab
 
 # Each table's expected fidelity depends on its size. One line stands for them all while they differ by less than
@@ -23,9 +23,11 @@ class ScoreColumn(TypedDict):
 
 
 class Standing(TypedDict):
-    verdict: str
-    copying: str
-    disclosure: str
+    """`shares` are each table's rows in the filter, and `misshared` is whether they differ beyond chance."""
+
+    words: VerdictWords
+    shares: Both[float]
+    misshared: bool
     fidelity: float | None
     expected: float | None
     scores: dict[str, float | None]
@@ -52,7 +54,15 @@ def score_columns(comparison: Comparison) -> list[ScoreColumn]:
 
 
 def standing(comparison: Comparison) -> Standing:
-    return _standing(leaderboard_line(comparison))
+    line = leaderboard_line(comparison)
+    return {
+        "words": verdict_words(comparison),
+        "shares": both(*comparison.kept),
+        "misshared": share_gap(comparison) > 0,
+        "fidelity": number(line["fidelity"]),
+        "expected": number(line["expected"]),
+        "scores": {key: number(line[key]) for key in COLUMNS if key in line},
+    }
 
 
 def ranking(leaderboard: Leaderboard[Any]) -> RankingView:
@@ -60,21 +70,14 @@ def ranking(leaderboard: Leaderboard[Any]) -> RankingView:
     agreed = table["expected"].max() - table["expected"].min() < _SAME_EXPECTED
     return {
         "standings": [
-            {"name": str(name), "place": f"{line['rank']}{' (tie)' if line['tied'] else ''}", **_standing(line)}
+            {
+                "name": str(name),
+                "place": f"{line['rank']}{' (tie)' if line['tied'] else ''}",
+                **standing(leaderboard[str(name)]),
+            }
             for name, line in table.to_dict("index").items()
         ],
         "expected": number(table["expected"].median()) if agreed else None,
-    }
-
-
-def _standing(line: Mapping[Any, Any]) -> Standing:
-    return {
-        "verdict": line["verdict"],
-        "copying": line["copying"],
-        "disclosure": line["disclosure"],
-        "fidelity": number(line["fidelity"]),
-        "expected": number(line["expected"]),
-        "scores": {key: number(line[key]) for key in COLUMNS if key in line},
     }
 
 

@@ -28,6 +28,15 @@ class RowTable(TypedDict):
     lines: list[RowLine]
 
 
+def shown_frame(frame: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """Cleaned rows as objects, with times on the clocks of their column's zone."""
+    shown = frame.astype(object)
+    for column in (each for each in schema.columns if each.zone and each.name in frame):
+        local = frame[column.name].dt.tz_localize("UTC").dt.tz_convert(column.zone)
+        shown[column.name] = local.map(lambda moment: moment.isoformat(" "), na_action="ignore").astype(object)
+    return shown
+
+
 def cell_texts(row: Iterable[Any]) -> list[str]:
     return [_text(cell) for cell in row]
 

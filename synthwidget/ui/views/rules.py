@@ -6,7 +6,7 @@ from synthwidget.evaluation import Comparison
 from synthwidget.findings.rules import Checked
 from synthwidget.metrics.rules.rules import Rules
 from synthwidget.ui.views.plain import Both, Reason, both, number
-from synthwidget.ui.views.rows import SHOWN_ROWS, RowTable, cell_texts, line, row_heading
+from synthwidget.ui.views.rows import SHOWN_ROWS, RowTable, cell_texts, line, row_heading, shown_frame
 from synthwidget.ui.views.tab import Tab
 
 # Each may take a pass over the synthetic table, so only the worst rules' rows are fetched.
@@ -94,7 +94,7 @@ def _rows(comparison: Comparison, result: Rules, i: int) -> RowTable:
     names = [*own, *[name for name in frame.columns if name not in own][: max(_SHOWN_COLUMNS - len(own), 0)]]
     lines = [
         line(row_heading("synthetic", position, comparison.schema), "synthetic", cell_texts(row))
-        for position, *row in frame[names].astype(object).itertuples()
+        for position, *row in shown_frame(frame[names], comparison.schema).itertuples()
     ]
     for each in lines:
         each["marked"] = [name in own for name in names]

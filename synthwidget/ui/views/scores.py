@@ -43,8 +43,8 @@ def card(score: Score[R], result: R, schema: Schema) -> ScoreCard:
     shown = [*score.scale, *(each for each in (value, expected, min(high, _WIDEST)) if math.isfinite(each))]
     return {
         "name": reworded(score.name, schema),
-        "value": number(value, 6),
-        "expected": number(expected, 6),
+        "value": number(value),
+        "expected": number(expected),
         "chance": (round(low, 6), round(high, 6)) if math.isfinite(low + high) else None,
         "scale": (math.floor(min(shown) * 10 + 1e-9) / 10, math.ceil(max(shown) * 10 - 1e-9) / 10),
         "percent": score.percent,

@@ -2,18 +2,22 @@
 
 import math
 
+import pandas as pd
+
 from synthwidget.evaluation import Comparison
 from synthwidget.findings.phrases import listing
 from synthwidget.metrics.disclosure.similarity import METRIC, Similarity, caveat
 from synthwidget.ui.views.axes import Histogram, histogram
 from synthwidget.ui.views.nouns import reworded
 from synthwidget.ui.views.plain import TABLES, Reason
-from synthwidget.ui.views.rows import SHOWN_ROWS, RowTable, cell_texts, line, row_heading
+from synthwidget.ui.views.rows import SHOWN_ROWS, RowTable, cell_texts, line, row_heading, shown_frame
 from synthwidget.ui.views.scores import Headline, headline
 from synthwidget.ui.views.tab import Tab
 
 # As many column names as fit in a few lines.
 _NAMED = 20
+# Every copy is listed up to this many, so that a few can be found and taken out.
+_MOST_COPIES = 25
 
 
 class SimilarityView(Headline):
@@ -75,8 +79,11 @@ def closest(comparison: Comparison) -> RowTable | Reason:
     result = comparison.result(Similarity)
     if result.reason:
         return Reason(reason=result.reason)
-    pairs = result.closest(SHOWN_ROWS)
-    synthetic, original = (pairs[table].astype(object) for table in ("synthetic", "original"))
+    pairs = result.closest(_MOST_COPIES)
+    pairs = pairs.iloc[: max(SHOWN_ROWS, int(pairs["copy"].sum()))]
+    synthetic, original = (
+        shown_frame(pd.DataFrame(pairs[table]), comparison.schema) for table in ("synthetic", "original")
+    )
     lines = []
     for index in range(len(pairs)):
         alike = f"{pairs['similarity'].iloc[index]:.4f}{' (copy)' if pairs['copy'].iloc[index] else ''}"

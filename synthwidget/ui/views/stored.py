@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -19,7 +19,9 @@ from synthwidget.ui.views.excerpt import excerpt
 from synthwidget.ui.views.outline import NamedSubset, Outline
 from synthwidget.ui.views.overview import FindingCard
 from synthwidget.ui.views.plain import Reason
+from synthwidget.ui.views.readers import for_readers
 from synthwidget.ui.views.registry import tabs_of
+from synthwidget.ui.views.state import State, first_state
 from synthwidget.ui.views.subject import (
     By,
     Subject,
@@ -42,41 +44,29 @@ _MOST_CELLS_BY_ENTITY = 30_000
 _MOST_COURSES = 30
 # A finding lists its worst columns first. More of them would show how far the fault goes, at the square of the cost.
 _CITED_COLUMNS = 6
-# A filter that cannot be written out goes by the name of its subset, under this key.
+# A filter that cannot be written out in full goes by the name of its subset, under this key.
 _BY_NAME = "(subset)"
 _EVIDENCE_VIEWS = {**heatmap.TAB.aggregates, **distributions.TAB.aggregates}
-_EVIDENCE_ONLY = (
-    "For a finding’s subgroup, this file holds the Heatmap and Distributions tabs. "
-    "To include every tab, name the subgroup in to_html(subsets=...)."
-)
+_NOT_HELD = "This file does not hold that view."
 _EXCERPT = "For this subgroup the file holds, and scores, only the columns that its findings name."
-_COURSE_LEFT_OUT = "To stay small, this file follows only the worst columns. The live widget shows any column."
+_COURSE_LEFT_OUT = "To stay small, this file follows only the worst columns."
 _LEFT_OUT = {
-    "pair": "To stay small, this file keeps only the worst pairs. The live widget shows any pair.",
+    "pair": "To stay small, this file keeps only the worst pairs.",
     "course": _COURSE_LEFT_OUT,
     "example": _COURSE_LEFT_OUT,
 }
-
-
-class State(TypedDict):
-    """What is on screen. In a notebook these are the widget's traits."""
-
-    tab: str
-    pair: tuple[str, str] | None
-    where: WhereJson
-    generator: str | None
-    by: By
-    history: str | None
 
 
 class Stored(TypedDict):
     """Payloads by view, and what to say of any that is `absent`.
 
     A view that takes columns is stored under its plural, as `pairs` are, by those columns' positions.
+    A finding's subgroup has only its evidence's tabs. Its `parent` is the named subset that has them all.
     """
 
     payloads: dict[str, Any]
     absent: str | None
+    parent: NotRequired[WhereJson]
 
 
 class StoredSubset(Stored):
@@ -104,15 +94,17 @@ class _Subgroup:
     by: By
     comparison: Comparison
     within: WhereJson
+    parent: WhereJson
     findings: list[FindingCard]
 
 
-def content(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> Content:
-    """The whole content of an exported file."""
+def content(subject: Subject, subsets: Mapping[str, Filter], records: bool, state: State | None = None) -> Content:
+    """The whole content of an exported file. With a `state`, it opens on that, in the last of the `subsets`."""
     named: list[tuple[str, WhereJson, Subject]] = [("All rows", {}, subject)]
     named += [(str(name), _where(str(name), each, subject), subject.filter(each)) for name, each in subsets.items()]
     tabs, tables = tabs_of(subject), len(comparisons_of(subject))
     cells = max(_CELLS_IN_FILE // (len(named) * tables), _LEAST_CELLS_IN_SUBSET)
+    opening = state or first_state(subject)
     stored: dict[str, StoredSubset] = {}
     menu: list[NamedSubset] = []
     subgroups: dict[str, _Subgroup] = {}
@@ -121,11 +113,11 @@ def content(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> C
         where = {_BY_NAME: name} if reason and where else where
         menu.append({"name": name, "where": where, "withheld": reason})
         for generator, comparison in comparisons_of(part).items():
-            entries = _entries(comparison, where, list(tabs.values()), reason, records, cells)
+            entries = _entries(comparison, list(tabs.values()), reason, records, cells, opening)
             stored |= dict(_keyed(generator, where, by, entry) for by, entry in entries.items())
             for by, finding in _cited(entries):
                 inside = where | finding["where"]
-                fresh = _Subgroup(generator, inside, by, comparison, finding["where"], [])
+                fresh = _Subgroup(generator, inside, by, comparison, finding["where"], where, [])
                 subgroups.setdefault(_key(generator, inside, by), fresh).findings.append(finding)
         if isinstance(part, Leaderboard):
             boards = {} if reason else {key: view for tab in tabs.values() for key, view in tab.of_leaderboard.items()}
@@ -135,19 +127,29 @@ def content(subject: Subject, subsets: Mapping[str, Filter], records: bool) -> C
     # Evidence comes last, since a named subset with the same rows holds more.
     first, wanted = first_comparison(subject), [each for key, each in subgroups.items() if key not in stored]
     found = in_threads(partial(_evidence, records, _CELLS_IN_EVIDENCE // tables), wanted, not first.lazy)
-    stored |= [_keyed(each.generator, each.where, each.by, own) for each, (own, _) in zip(wanted, found, strict=True)]
-    for each, (_, other) in zip(wanted, found, strict=True):
-        for by in _units(first):
-            stored.setdefault(*_keyed(each.generator, each.where, by, other))
-    board = stored[_key(None, {}, "row")]["payloads"].get("ranking", {})
-    best = board["standings"][0]["name"] if "standings" in board else None
+    for each, own in zip(wanted, found, strict=True):
+        stored |= [_keyed(each.generator, each.where, each.by, own | {"parent": each.parent})]
+    opening = _opening(opening, menu[-1]["where"] if state else {}, stored)
     return {
         "outline": outline.outline(subject, records) | {"subsets": menu},
         "outline_by_entity": outline.outline(by_entity(first), records) if "entity" in _units(first) else None,
-        "state": {"tab": next(iter(tabs)), "pair": None, "where": {}, "generator": best, "by": "row", "history": None},
-        "subsets": list(stored.values()),
+        "state": opening,
+        "subsets": for_readers(list(stored.values())),
         "left_out": _LEFT_OUT,
     }
+
+
+def _opening(state: State, where: WhereJson, stored: Mapping[str, StoredSubset]) -> State:
+    """A state with its filter as the file names it, and by default the table that ranks first."""
+    board = stored[_key(None, where, "row")]["payloads"].get("ranking", {})
+    generator = state["generator"] or (board["standings"][0]["name"] if "standings" in board else None)
+    state = state | {"generator": generator, "where": where}
+    if opened := state["evidence"]:
+        listing = stored.get(_key(generator, where, opened["by"]))
+        cards = [each for each in _findings(listing["payloads"] if listing else {}) if each["id"] == opened["id"]]
+        state["evidence"] = opened | {"where": where} if cards else None
+        state["where"] = where | cards[0]["where"] if cards else where
+    return state
 
 
 def _key(generator: str | None, where: WhereJson, by: By) -> str:
@@ -182,13 +184,14 @@ def _where(name: str, condition: Filter, subject: Subject) -> WhereJson:
     schema = filter_schema(subject, condition)
     try:
         where = where_json(condition, schema)
-        return where if public_where(where, schema) == where else {_BY_NAME: name}
+        public = public_where(where, schema)
+        return where if public == where else public | {_BY_NAME: name}
     except InputError as error:
         raise InputError(f"Subset {name!r}: {error}") from None
 
 
 def _entries(
-    comparison: Comparison, where: WhereJson, tabs: list[Tab], reason: str | None, records: bool, cells: int
+    comparison: Comparison, tabs: list[Tab], reason: str | None, records: bool, cells: int, opening: State
 ) -> dict[By, Stored]:
     """What is stored for one table of a named subset. A `reason` withholds it all."""
     entries: dict[By, Stored] = {}
@@ -200,14 +203,14 @@ def _entries(
         views = {name: view for tab in shown for name, view in tab.aggregates.items()}
         if records:
             views |= {name: view for tab in shown for name, view in tab.records.items()}
-        entries[by] = _stored(shown_by(comparison.compute(), by), _subset(comparison, where), views)
+        entries[by] = _stored(shown_by(comparison.compute(), by), outline.subset(comparison, {}), views)
     for by, entry in entries.items():
         payloads, findings = entry["payloads"], [finding for unit, finding in _cited(entries) if unit == by]
         if "heatmap" in payloads:
             own, room = shown_by(comparison, by), cells if by == "row" else min(cells, _MOST_CELLS_BY_ENTITY)
-            payloads["pairs"] = _attempt(partial(_pairs, own, own.schema, room, payloads, findings))
+            payloads["pairs"] = _attempt(partial(_pairs, own, own.schema, room, payloads, findings, opening["pair"]))
         if "columns" in payloads.get("histories", {}):
-            payloads |= _courses(comparison, payloads, records)
+            payloads |= _courses(comparison, payloads, records, opening["history"])
     return entries
 
 
@@ -216,12 +219,11 @@ def _withheld(comparison: Comparison, by: By, records: bool) -> str | None:
     return None if records else withheld(comparison) or withheld(shown_by(comparison, by))
 
 
-def _evidence(records: bool, cells: int, subgroup: _Subgroup) -> tuple[Stored, Stored]:
-    """What is stored for a subgroup by its findings' unit, and by the other."""
+def _evidence(records: bool, cells: int, subgroup: _Subgroup) -> Stored:
     rows, by = subgroup.comparison.filter(subgroup.within), subgroup.by
     if reason := _withheld(rows, by, records):
-        return {"payloads": {}, "absent": reason}, {"payloads": {}, "absent": reason}
-    sizes, whole = _subset(rows, subgroup.where), shown_by(rows, by)
+        return {"payloads": {}, "absent": reason}
+    sizes, whole = outline.subset(rows, {}), shown_by(rows, by)
     names = [name for each in subgroup.findings for name in each["columns"][:_CITED_COLUMNS]]
     # With an entity, chance levels are resampled for every pair, which costs as much in a subgroup as in the table.
     cut = rows.schema.entity is not None and 0 < len(set(names)) < len(whole.schema.names)
@@ -231,23 +233,21 @@ def _evidence(records: bool, cells: int, subgroup: _Subgroup) -> tuple[Stored, S
         payloads["pairs"] = _attempt(partial(_pairs, shown, whole.schema, cells, payloads, subgroup.findings))
         for measure in payloads["heatmap"].get("measures", []) if cut else ():
             measure["notes"].append(_EXCERPT)
-    return entry, {"payloads": {"subset": sizes}, "absent": f"This file holds this finding’s subgroup only by {by}."}
-
-
-def _subset(comparison: Comparison, where: WhereJson) -> outline.SubsetView:
-    return outline.subset(comparison, {} if _BY_NAME in where else where)
+    return entry
 
 
 def _stored(comparison: Comparison, sizes: outline.SubsetView, views: Mapping[str, View]) -> Stored:
     if reason := outline.emptiness(comparison, {}):
         return {"payloads": {"subset": sizes}, "absent": reason}
     payloads = {name: _attempt(partial(view, comparison)) for name, view in views.items()}
-    return {"payloads": {"subset": sizes, **payloads}, "absent": _EVIDENCE_ONLY}
+    return {"payloads": {"subset": sizes, **payloads}, "absent": _NOT_HELD}
 
 
-def _courses(comparison: Comparison, payloads: dict[str, Any], records: bool) -> dict[str, dict[str, Payload]]:
+def _courses(
+    comparison: Comparison, payloads: dict[str, Any], records: bool, chosen: str | None
+) -> dict[str, dict[str, Payload]]:
     """The Histories tab's views of the worst columns, and of those that the findings cite."""
-    names = [each["name"] for each in payloads["histories"]["columns"][:_MOST_COURSES]]
+    names = [each["name"] for each in payloads["histories"]["columns"][:_MOST_COURSES]] + ([chosen] if chosen else [])
     names += [name for each in _findings(payloads) if each["tab"] == "histories" for name in each["columns"][:1]]
     positions = sorted(set(map(comparison.schema.position, names)))
     views: dict[str, Callable[..., Payload]] = {"courses": histories.course}
@@ -261,15 +261,21 @@ def _courses(comparison: Comparison, payloads: dict[str, Any], records: bool) ->
 
 
 def _pairs(
-    comparison: Comparison, outlined: Schema, cells: int, payloads: dict[str, Any], findings: list[FindingCard]
+    comparison: Comparison,
+    outlined: Schema,
+    cells: int,
+    payloads: dict[str, Any],
+    findings: list[FindingCard],
+    chosen: tuple[str, str] | None = None,
 ) -> dict[str, heatmap.Pair]:
-    """The findings' pairs and as many of the worst as fit, by their positions among the `outlined` columns.
+    """The findings' pairs, the `chosen` one and as many of the worst as fit, by their `outlined` positions.
 
     Any cut is noted in the other payloads.
     """
     schema, worst = comparison.schema, heatmap.worst_pairs(comparison)
     fitting = int(np.searchsorted(schema.sizes[worst].prod(axis=1).cumsum(), cells, side="right"))
     cited = [each["columns"][:2] for each in findings if each["tab"] == "heatmap"]
+    cited += [list(chosen)] if chosen and chosen[0] != chosen[1] and all(map(schema.has, chosen)) else []
     kept = {tuple(sorted(map(schema.position, names))) for names in cited}
     kept |= set(map(tuple, worst[:fitting].tolist()))
     if len(kept) < len(worst):

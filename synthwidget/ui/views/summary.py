@@ -7,6 +7,7 @@ from synthwidget.evaluation import Comparison, Leaderboard
 from synthwidget.ui.sharing import withheld
 from synthwidget.ui.views import overview
 from synthwidget.ui.views.ranking import ranking, score_columns
+from synthwidget.ui.views.readers import without_advice
 from synthwidget.ui.views.scores import ScoreCard
 from synthwidget.ui.views.subject import Subject, first_comparison
 
@@ -25,14 +26,15 @@ def _comparison(comparison: Comparison) -> str:
     """It has the scores that cost nothing more once the verdict is known."""
     verdict = overview.verdict(comparison)
     scores = overview.overview(comparison)["scores"] + verdict["scores"]
+    words, sentence = verdict["words"], without_advice(verdict["sentence"])
     findings = "".join(_tag("li", each["message"]) for each in verdict["findings"][:_MOST_FINDINGS])
     return "".join(
         [
             _tag(
                 "h4",
-                f"Fidelity: {verdict['fidelity']}. Copying: {verdict['copying']}. Disclosure: {verdict['disclosure']}.",
+                f"Fidelity: {words['fidelity']}. Copying: {words['copying']}. Disclosure: {words['disclosure']}.",
             ),
-            _tag("p", " ".join([verdict["sentence"], *verdict["caveats"], _sizes(comparison)])),
+            _tag("p", " ".join([sentence, *verdict["caveats"], _sizes(comparison)])),
             _table(["Score", "Value", "Expected"], [_score_cells(each) for each in scores]),
             findings and f"<ol>{findings}</ol>",
         ]
@@ -49,7 +51,7 @@ def _sizes(comparison: Comparison) -> str:
 
 def _score_cells(score: ScoreCard) -> list[str]:
     if score["value"] is None:
-        return [score["name"], score["reason"] or "not assessed", ""]
+        return [score["name"], without_advice(score["reason"] or "not assessed"), ""]
     return [score["name"], *(_figure(each, score["percent"]) for each in (score["value"], score["expected"]))]
 
 
@@ -66,7 +68,8 @@ def _leaderboard(leaderboard: Leaderboard[Any]) -> str:
     ]
     lines = [
         [
-            *(each["name"], each["place"], each["verdict"], each["copying"], each["disclosure"]),
+            *(each["name"], each["place"], each["words"]["fidelity"]),
+            *(each["words"]["copying"], each["words"]["disclosure"]),
             _figure(each["fidelity"], False),
             *(_figure(each["scores"][column["key"]], column["percent"]) for column in columns),
         ]

@@ -43,16 +43,6 @@ def utility(comparison: Comparison) -> UtilityView | Reason:
     }
 
 
-def target(comparison: Comparison, position: int) -> Target | Reason:
-    """One more line for the table of targets."""
-    name = comparison.schema.names[position]
-    result = comparison.with_targets([name]).result(Utility)
-    for line in map(_target, result.table.to_dict("records")):
-        if line["target"] == str(name):
-            return line
-    return Reason(reason=result.reason or "This column cannot be a target.")
-
-
 def _line(line: dict[Any, Any], original: float, remark: str | None) -> Candidate:
     return {
         "target": str(line["target"]),
@@ -79,5 +69,4 @@ def _candidate(line: dict[Any, Any]) -> Candidate:
 TAB = Tab(
     working="Training a model for each column",
     aggregates={"utility": utility, "effects": effects},
-    of_columns={"target": target},
 )

@@ -60,6 +60,27 @@ def visits(patients=300):
     return original, synthetic
 
 
+def shop(rows=1500, seed=0):
+    """Customers. In the synthetic table spend has lost its tie to income, and the young leave far too often."""
+    random = np.random.default_rng(seed)
+    countries = [*(f"c{number:02}" for number in range(24)), "Italy"]
+
+    def table(faulty):
+        age, income = random.integers(18, 70, rows), random.normal(50, 10, rows)
+        frame = {
+            "age": np.append(17, age[1:]),
+            "country": random.choice(countries, rows, p=[*[0.15] * 3, *[0.54 / 21] * 21, 0.01]),
+            "plan": random.choice(["Basic", "Plus"], rows),
+            "income": income.round(2),
+            "spend": ((random.permutation(income) if faulty else income) + random.normal(0, 6, rows)).round(2),
+            "left": random.random(rows) < np.where(faulty & (age < 35), 0.8, 0.2),
+            "seen": pd.Timestamp("2021", tz="America/New_York") + pd.to_timedelta(random.integers(0, 3e7, rows), "s"),
+        }
+        return pd.DataFrame(frame)
+
+    return table(False), table(True)
+
+
 def wide(columns=100, rows=300):
     """Independent numbers, but for a relation between the last two columns that only the original has."""
     random = np.random.default_rng(0)

@@ -2,6 +2,7 @@
 
 import re
 
+import pypdfium2
 from cases import HOSTILE, TABS
 from playwright.sync_api import expect
 
@@ -17,6 +18,35 @@ COLOURS_IN = """(chart) => {
     visit(chart);
     return colours.size;
 }"""
+PICTURE_OF = """(chart) => {
+    const visit = (node) => node.tagName === "CANVAS"
+        ? node.toDataURL()
+        : [...(node.shadowRoot?.children ?? []), ...node.children].map(visit).join("");
+    return visit(chart);
+}"""
+
+
+def _text(page):
+    return "".join(page.get_textpage().get_text_bounded().split())
+
+
+def printed_texts(pdf, start):
+    """The text, without spaces, of the page that starts so."""
+    return next(text for text in map(_text, pypdfium2.PdfDocument(pdf)) if text.startswith(start))
+
+
+def paper_has_every_tab(pdf):
+    """Of the demo's tables."""
+    pages = list(pdf)
+    texts = list(map(_text, pages))
+    starts = {name: page for text, page in zip(texts, pages, strict=True) for name in TABS if text.startswith(name)}
+    assert set(starts) == set(TABS[1:])
+    assert "copiesrealdata" in texts[0]
+    assert "Whatwascompared" in texts[-1] and "Signature" in texts[-1]
+    for name in ("Heatmap", "Distributions", "Similarity", "Likelihood"):
+        pixels = starts[name].render().to_numpy()[..., :3]
+        # Text alone tints under a twentieth of a page, and a dark theme nearly all of it.
+        assert 0.06 < (pixels.min(axis=2) < 250).mean() < 0.6, name
 
 
 def every_tab_has_results(widget):

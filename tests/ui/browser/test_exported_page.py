@@ -105,18 +105,7 @@ def test_no_serious_accessibility_fault(tab, exported, scheme):
 def test_prints_every_tab(tab, exported):
     tab.page.emulate_media(color_scheme="dark")
     widget = tab.open_file(exported)
-    pages = list(pypdfium2.PdfDocument(tab.page.pdf()))
-    texts = ["".join(page.get_textpage().get_text_bounded().split()) for page in pages]
-    starts = {
-        name: page for text, page in zip(texts, pages, strict=True) for name in cases.TABS if text.startswith(name)
-    }
-    assert set(starts) == set(cases.TABS[1:])
-    assert "copiesrealdata" in texts[0]
-    assert "Whatwascompared" in texts[-1] and "Signature" in texts[-1]
-    for name in ("Heatmap", "Distributions", "Similarity", "Likelihood"):
-        pixels = starts[name].render().to_numpy()[..., :3]
-        # Text alone tints under a twentieth of a page, and a dark theme nearly all of it.
-        assert 0.06 < (pixels.min(axis=2) < 250).mean() < 0.6, name
+    checks.paper_has_every_tab(pypdfium2.PdfDocument(tab.page.pdf()))
     expect(widget.root).to_have_count(1)
 
 

@@ -66,7 +66,7 @@ def test_live_switch(lab, widget):
     widget.root.get_by_role("spinbutton", name="From").fill("85")
     widget.button("Set filter").click()
     lab.expect("widget.where == {'weight (mean)': (85, None)}")
-    expect(widget.root).to_contain_text("report.filter({'weight (mean)': (85, None)}).histories")
+    expect(widget.root).to_contain_text("where = {'weight (mean)': (85, None)}")
     entities = int(lab.python("widget.report.rows[0]"))
     assert 0 < entities < 600
 
@@ -80,7 +80,7 @@ def test_live_switch(lab, widget):
 def test_histories_alone_have_no_switch(lab, widget):
     alone = lab.show("sw.SynthWidget(visits.filter({'day': (200, None)}).histories)")
     expect(alone.root.locator(".sw-counts")).to_contain_text("histories")
-    expect(alone.root).to_contain_text("Already filtered by report.filter({'day'")
+    expect(alone.root).to_contain_text("Already filtered by day: ≥ 200")
     expect(alone.button("By entity")).to_have_count(0)
     expect(alone.root.get_by_role("tab", name="Histories")).to_have_count(0)
 

@@ -46,7 +46,7 @@ def test_bar_filters_every_tab(lab, widget):
     rows = int(lab.python(f"int((original.plan == {label!r}).sum())"))
     assert lab.python("widget.report.rows[0]") == str(rows)
     expect(widget.root).to_contain_text(f"{rows} rows{rows / 1500:.1%}".removesuffix(".0%"))
-    expect(widget.root).to_contain_text(f"report.filter({{'plan': {label!r}}})")
+    expect(widget.root).to_contain_text(f"where = {{'plan': {label!r}}}")
     widget.root.get_by_role("searchbox").fill("")
     for name in TABS:
         assert widget.open(name).panel.inner_text() != before[name]
@@ -141,10 +141,10 @@ def test_links_within_tabs(widget):
     wait_until(lambda: picture(cluster_map) != plain)
 
     widget.open("Utility").button("Use as target: age").click()
-    expect(widget.panel.get_by_role("group", name="Targets").get_by_role("rowheader").last).to_contain_text("age")
+    expect(widget.panel.get_by_role("group", name="Targets").get_by_role("rowheader").first).to_contain_text("age")
 
     widget.open("Similarity").button("Show the closest pairs").click()
-    expect(widget.panel.locator("mark")).to_have_text([re.compile(r"S\d{6}")] * 10)
+    expect(widget.panel.locator("mark")).to_have_text([re.compile(r"S\d{6}")] * 25)
 
     widget.open("Likelihood").button("Show the least likely").click()
     expect(widget.panel.get_by_role("rowheader")).to_have_count(10)
