@@ -7,8 +7,8 @@ columns leave room for.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.density.chain.discretiser import MISSING, Discretiser
 from synthwidget.density.data.marginal import Marginal
 from synthwidget.density.data.values import ValueSet

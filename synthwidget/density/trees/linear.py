@@ -7,9 +7,9 @@ effect, which it need not shrink. Every term is a function of one code, so a fit
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 from scipy.special import expit, ndtri
 
+from synthwidget.compiled import njit
 from synthwidget.density.data.binning import CODES, HEAVY_ONE_IN
 from synthwidget.tables.schema import MIN_CELL_COUNT
 

@@ -6,8 +6,8 @@ Log odds only approach infinity, so boosting alone would leave a few draws where
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.density.data.binning import CODES
 
 

@@ -5,8 +5,8 @@ by heart predicts its other rows well.
 """
 
 import numpy as np
-from numba import njit
 
+from synthwidget.compiled import njit
 from synthwidget.synthesis.histories.network import Choices, Network
 
 # These settings were chosen by the likelihood of held-out entities, on six panels of 500 to 130,000 rows.

@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
+
+from synthwidget.compiled import njit
 
 # No state is less likely than e^-25 times the likeliest, so that a condition always has one to take.
 _LOWEST_LOGIT = -25
