@@ -1,5 +1,6 @@
 """synthwidget generate: fit the Synthesizer and write its rows."""
 
+import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from pandas.api.types import is_string_dtype
 import synthwidget as sw
 from synthwidget.cli.conditions import parse_conditions
 from synthwidget.cli.terminal import progress, say
+from synthwidget.errors import DisclosureWarning
 from synthwidget.io.files import read_file
 from synthwidget.io.output import check_destination, whole_file
 from synthwidget.io.writers import keeps_types, table_writer
@@ -23,7 +25,8 @@ def run(options: Namespace) -> int:
     output = Path(options.output)
     check_destination(output, [options.original])
     write = table_writer(output, options.rows)
-    with progress() as step:
+    # The notes give this warning too.
+    with progress() as step, warnings.catch_warnings(action="ignore", category=DisclosureWarning):
         step(f"Reading {Path(options.original).name}")
         original, kinds = read_file(options.original), dict(options.kind)
         # Mistakes in the options come to light here, before the long fit.
@@ -47,7 +50,8 @@ def run(options: Namespace) -> int:
         step("Writing")
         with whole_file(output) as temporary:
             write(rows, temporary)
-    say("\n".join([f"Wrote {len(rows):,} rows to {options.output}.", *model.notes]))
+    risk = ["Measured disclosure, with 99% intervals:", *model.disclosure.lines()]
+    say("\n".join([f"Wrote {len(rows):,} rows to {options.output}.", *model.notes, *risk]))
     return 0
 
 

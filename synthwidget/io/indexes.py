@@ -47,6 +47,11 @@ def read_levels(frames: Mapping[str, Any], entity: Any, order: Any) -> Levels:
     )
 
 
+def with_named_levels(frame: Any) -> Any:
+    """A frame with every named level of its index as a column, ahead of the others."""
+    return _with_columns(frame, _levels(frame))
+
+
 def content_levels(frame: Any) -> dict[int, Hashable]:
     """The name of each level of the index that is more than row numbers, by its place. An unnamed one gets ""."""
     index = _index(frame)

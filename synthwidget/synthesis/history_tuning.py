@@ -86,7 +86,7 @@ def _compared(
     """A model's draws, against the first entities, which it was fitted on, and so many of the next as a holdout."""
     schema, panel, members = transformer.schema, structure.panel, len(model.structure.panel.lengths)
     drawn = Drawing(transformer, (), random, no_step).histories(model, model, members, whole=True)
-    kinds = {column.name: column.kind for column in schema.columns}
+    kinds = transformer.kinds
     names = [schema.entity, *kinds]
     real = transformer.frame.loc[panel.rows, names]
     tables = {"original": real[panel.entities < members], "given": transformer.inverse_transform(drawn)[names]}

@@ -139,12 +139,17 @@ class TableTransformer:
         cells = filled_in(cells, np.flatnonzero(merged), fresh) if merged.any() else cells
         return without_categories(cells, example[np.isin(self.real[j], self.rare[j].labels)])
 
+    @property
+    def kinds(self) -> dict[Hashable, str]:
+        """A `kinds=` under which any table's scored columns are read as the original's were."""
+        return {each.name: self.schema.date_orders.get(each.name, each.kind) for each in self.schema.columns}
+
     def prepare_with(self, frame: pd.DataFrame, held_out: int = 0) -> Prepared:
         """The scored columns of the real rows and of a "given" table, with the kinds that the model has.
 
         So many of the first real rows are `held_out`, as a "holdout".
         """
-        kinds = {each.name: self.schema.date_orders.get(each.name, each.kind) for each in self.schema.columns}
+        kinds = self.kinds
         real = self.frame.loc[:, list(kinds)]
         holdout = {"holdout": real.iloc[:held_out]} if held_out else {}
         return prepare({"original": real.iloc[held_out:], "given": frame, **holdout}, kinds)
@@ -201,10 +206,12 @@ def prepare_original(frame: Any, kinds: Any, seed: int, entity: Any, order: Any)
     prepared = prepare({"original": frame}, kinds, seed, entity, order)
     if prepared.schema.entity is None:
         return prepared
-    asked = check_kinds({} if kinds is None else kinds, list(frame.columns))
+    asked, date_orders = check_kinds({} if kinds is None else kinds, list(frame.columns))
     if not (lists := [name for name in shared_lists(prepared.tables["original"]) if name not in asked]):
         return prepared
-    prepared = prepare({"original": frame}, asked | dict.fromkeys(lists, "categorical"), seed, entity, order)
+    prepared = prepare(
+        {"original": frame}, asked | date_orders | dict.fromkeys(lists, "categorical"), seed, entity, order
+    )
     notes = (_LIST.format(name) for name in lists)
     return replace(prepared, schema=replace(prepared.schema, notes=(*prepared.schema.notes, *notes)))
 
