@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from synthwidget.errors import InputError
+from synthwidget.errors import DisclosureWarning, InputError, RuleWarning
 
 if TYPE_CHECKING:
     from synthwidget.ranking import Ranking, rank
@@ -12,7 +12,18 @@ if TYPE_CHECKING:
     from synthwidget.tables.digest import content_hash
     from synthwidget.widget import SynthWidget
 
-__all__ = ["InputError", "Ranking", "Report", "SynthWidget", "Synthesizer", "compare", "content_hash", "rank"]
+__all__ = [
+    "DisclosureWarning",
+    "InputError",
+    "Ranking",
+    "Report",
+    "RuleWarning",
+    "SynthWidget",
+    "Synthesizer",
+    "compare",
+    "content_hash",
+    "rank",
+]
 
 # Loaded on first use, so that a headless score never pays for Bokeh or anywidget.
 _HOMES = {

@@ -19,7 +19,7 @@ from synthwidget.synthesis.histories.fitting import fit_steps
 from synthwidget.synthesis.histories.model import HistoryModel, NewEntity
 from synthwidget.synthesis.histories.panel import Structure
 from synthwidget.synthesis.transformer import TableTransformer
-from synthwidget.synthesis.tuning import ASIDE_ONE_IN, Fit, Trial
+from synthwidget.synthesis.tuning import ASIDE_ONE_IN, Fit, Judgement, Trial, is_judged
 from synthwidget.tables import prepare
 from synthwidget.tables.schema import FEWEST_ROWS
 
@@ -68,7 +68,10 @@ def tune_histories(
     for smoother in trial.model.smoother():
         if trial.warning and _faults(other := tried(smoother, smoothed=True)) < _faults(trial):
             trial = other
-    return replace(whole, opening=trial.model), trial
+    model = replace(whole, opening=trial.model)
+    if is_judged(transformer):
+        trial = replace(trial, judgement=Judgement.of(_compared(model, 0, transformer, structure, seed, random)))
+    return model, trial
 
 
 def _faults(trial: Trial) -> tuple[bool, bool]:

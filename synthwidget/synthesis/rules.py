@@ -13,6 +13,7 @@ from synthwidget.metrics.rules.found import declared_rules, fields_of, found_rul
 from synthwidget.rules import Declared, Determined, Field, Rule, Unchecked, Values
 from synthwidget.rules.rule import listed
 from synthwidget.synthesis.rare import carried
+from synthwidget.synthesis.solving import solved
 from synthwidget.tables import Schema, Table
 from synthwidget.tables.codes import listed_values
 from synthwidget.tables.values import MatrixValues
@@ -116,7 +117,7 @@ def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray], owner
         rules.append(OnMatrix(rule, schema))
     # Made-up identifiers are unique by themselves.
     found = [rule for rule in found_rules(original, ()) if rule.scope != "history" and max(rule.columns) < width]
-    rules += found
+    rules = solved([*rules, *found], values[0])
     free = set(schema.ordered) - {rule.derives for rule in rules}
     return [*rules, *_known_keys(found, values, owners), *_lists(sorted(free), values[0], owners)]
 

@@ -4,17 +4,20 @@ Disclosure can only be measured against people whom a model has not seen. So eac
 rows, and the report's attacks are run on that. With fewer rows the twin leaks a little more, so it errs safely.
 """
 
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from synthwidget.density.data.training import TrainingSet
-from synthwidget.density.estimator import JointModel
+from synthwidget.density.estimator import JointModel, no_step
+from synthwidget.errors import RuleWarning
 from synthwidget.evaluation import Comparison
 from synthwidget.metrics.disclosure.risk.disclosure import Disclosure, disclosure
 from synthwidget.metrics.disclosure.risk.setting import CLOSER_LOOK
 from synthwidget.metrics.disclosure.similarity import similarity
+from synthwidget.synthesis.drawing import Drawing
 from synthwidget.synthesis.transformer import TableTransformer
 from synthwidget.tables.schema import FEWEST_ROWS
 
@@ -37,6 +40,26 @@ _LEAST_GAIN = 0.02
 Fit = Callable[[JointModel, TrainingSet, str], JointModel]
 
 
+@dataclass(frozen=True)
+class Judgement:
+    """Of a trial sample: its worst finding if its fidelity was poor, and the reason if it could not be judged."""
+
+    fault: str | None = None
+    doubt: str | None = None
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "Judgement":
+        verdict = comparison.verdict
+        faults = (each.message for each in comparison.findings if each.evidence.question == "fidelity")
+        return cls(next(faults, verdict.sentence) if verdict.fidelity == "poor" else None, verdict.reason)
+
+    @property
+    def notes(self) -> list[str]:
+        poor = self.fault and f"A trial sample's fidelity was poor, and no closer fit was safe and better. {self.fault}"
+        doubt = self.doubt and f"A report may not be able to clear these rows. {self.doubt}"
+        return list(filter(None, [poor, doubt]))
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
     """A fitted model, what its twin gave away, whether it copied, and whether a more faithful one did either."""
@@ -45,8 +68,7 @@ class Trial:
     disclosure: Disclosure
     copied: bool
     smoothed: bool = False
-    # The worst finding, if a trial sample's fidelity was poor.
-    fault: str | None = None
+    judgement: Judgement = field(default_factory=Judgement)
 
     @property
     def warning(self) -> str | None:
@@ -63,8 +85,7 @@ class Trial:
     @property
     def notes(self) -> list[str]:
         smoothed = "The model was smoothed, since a closer fit gave away or copied real rows. That weakens relations."
-        poor = self.fault and f"A trial sample's fidelity was poor, and no closer fit was safe and better. {self.fault}"
-        return [*filter(None, [self.warning, poor]), *[smoothed] * self.smoothed]
+        return [*filter(None, [self.warning]), *self.judgement.notes, *[smoothed] * self.smoothed]
 
 
 def tune(model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, random: np.random.Generator) -> Trial:
@@ -85,28 +106,29 @@ def tune(model: JointModel, fit: Fit, transformer: TableTransformer, seed: int, 
             copied = _copies(fit(smoother, transformer.training, "Tuning"), transformer, random)
             if (copied, not safer) < (best.copied, True):
                 best = Trial(smoother, risk, copied, smoothed=True)
-    best = replace(best, fault=_fault(best.model, transformer, seed, random))
-    if best.fault and not (best.warning or best.smoothed) and (sharper := model.sharper()):
+    best = replace(best, judgement=_judged(best.model, transformer, seed, random))
+    if best.judgement.fault and not (best.warning or best.smoothed) and (sharper := model.sharper()):
         fit(sharper, transformer.training, "Tuning")
-        if not (_fault(sharper, transformer, seed, random) or _copies(sharper, transformer, random)):
-            trial = Trial(sharper, _disclosure(sharper, fit, transformer, seed, random), copied=False)
+        judgement = _judged(sharper, transformer, seed, random)
+        if not (judgement.fault or _copies(sharper, transformer, random)):
+            trial = Trial(sharper, _disclosure(sharper, fit, transformer, seed, random), False, judgement=judgement)
             return best if trial.warning else trial
     return best
 
 
-def _fault(model: JointModel, transformer: TableTransformer, seed: int, random: np.random.Generator) -> str | None:
-    """The worst finding about a sample as large as the original, if it makes the verdict `poor`."""
-    if not FEWEST_ROWS <= transformer.training.rows <= _JUDGED_CELLS / transformer.training.columns:
-        return None
-    drawn = transformer.inverse_transform(model.sample(transformer.training.rows, random))
-    comparison = Comparison.of(
-        transformer.prepare_with(drawn.loc[:, list(transformer.schema.names)]), "given", None, seed
-    )
-    if comparison.verdict.fidelity != "poor":
-        return None
-    # What a model draws has not yet been through the rules that span rows.
-    faults = (each for each in comparison.findings if each.evidence.question == "fidelity" and each.serious)
-    return next((each.message for each in faults if each.kind != "rule broken"), None)
+def is_judged(transformer: TableTransformer) -> bool:
+    return FEWEST_ROWS <= transformer.training.rows <= _JUDGED_CELLS / transformer.training.columns
+
+
+def _judged(model: JointModel, transformer: TableTransformer, seed: int, random: np.random.Generator) -> Judgement:
+    """On a sample as large as the original."""
+    if not is_judged(transformer):
+        return Judgement()
+    # A rule that is given up shows as a finding.
+    with warnings.catch_warnings(action="ignore", category=RuleWarning):
+        values = Drawing(transformer, (), random, no_step).rows(model, transformer.training.rows)
+    drawn = transformer.inverse_transform(values).loc[:, list(transformer.schema.names)]
+    return Judgement.of(Comparison.of(transformer.prepare_with(drawn), "given", None, seed))
 
 
 def _disclosure(

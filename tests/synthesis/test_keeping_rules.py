@@ -77,3 +77,15 @@ def test_a_key_of_two_columns_is_unique_while_it_has_room():
     assert not model.sample(150).duplicated(["x", "y"]).any()
     with pytest.warns(RuleWarning, match="x and y are unique together"):
         assert len(model.sample(400)) == 400
+
+
+def test_two_formulas_with_one_target_are_solved_for_different_columns():
+    random = np.random.default_rng(0)
+    goods, postage, paid = random.integers(10, 900, (3, 400))
+    table = pd.DataFrame({"goods": goods, "postage": postage, "paid": paid, "owed": goods + postage - paid})
+    table = table.assign(total=pd.Series(goods + postage).mask(random.random(400) < 0.05))
+    rows = sw.Synthesizer().fit(table).sample(1000)
+    assert rows["total"].isna().mean() == pytest.approx(0.05, abs=0.03)
+    rows = rows.dropna()
+    assert (rows["total"] == rows["goods"] + rows["postage"]).all()
+    assert (rows["total"] == rows["paid"] + rows["owed"]).all()

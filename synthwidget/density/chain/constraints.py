@@ -46,7 +46,10 @@ class Constraints:
             if not len(rows := rows[broken]):
                 return
             if attempt < _REDRAWS:
-                values[self.target, rows] = propose(rows)
+                again = propose(rows)
+                values[self.target, rows] = np.where(
+                    np.isnan(again) & ~self._may_vanish, values[self.target, rows], again
+                )
         self._search(values, rows, random)
 
     def allowed(self, column: int) -> ValueSet:
@@ -56,6 +59,11 @@ class Constraints:
     def _checked(self) -> list[Rule]:
         rules = (rule.among(self.known) for rule in self.training.rules if self.target in rule.columns)
         return [rule for rule in rules if rule]
+
+    @cached_property
+    def _may_vanish(self) -> np.bool_:
+        """Whether a rule may ask for a missing value. Any other would be dodged by one, and gaps would grow."""
+        return np.isin([rule.kind for rule in self._checked], ("missing together", "combination", "declared")).any()
 
     @cached_property
     def _derivations(self) -> list[tuple[int, Rule]]:
@@ -79,15 +87,21 @@ class Constraints:
         broken = np.zeros(len(cells[self.target]), dtype=bool)
         for column, rule in self._derivations:
             marginal = self.training.marginals[column]
-            units = marginal.grid.to_units(derived := rule.derive(cells))
-            derived, given = (
-                derived if isinstance(rule, Determined) else marginal.grid.to_values(units),
-                ~np.isnan(units),
-            )
-            usable = self.allowed(column).contains(derived)
-            if isinstance(rule, Determined) and column not in self.asked:
+            allowed, derived = self.allowed(column), rule.derive(cells)
+            given = ~np.isnan(derived)
+            if isinstance(rule, Determined):
                 # A value that is looked up for one real row would give that row away.
-                usable &= ~np.isin(units, marginal.sample_uniques)
+                usable = (column in self.asked) | ~np.isin(marginal.grid.to_units(derived), marginal.sample_uniques)
+            else:
+                # Rounding may take a result just past a limit, where the limit itself keeps the rule.
+                derived = marginal.grid.to_values(marginal.grid.to_units(derived))
+                derived = derived.clip(allowed.low.min(initial=np.inf), allowed.high.max(initial=-np.inf))
+                if rule.kind == "formula" and len(spikes := marginal.grid.to_values(marginal.spikes)):
+                    # A rounded factor leaves a result just off the value that real rows share.
+                    nearest = spikes[np.searchsorted((spikes[1:] + spikes[:-1]) / 2, derived)]
+                    derived = np.where(given & ~rule.violations(cells | {column: nearest}), nearest, derived)
+                usable = ~rule.violations(cells | {column: derived})
+            usable &= allowed.contains(derived)
             if column in self.known:
                 given &= ~np.isnan(cells[column])
                 np.copyto(cells[column], derived, where=given & usable)
@@ -103,7 +117,7 @@ class Constraints:
         shown = np.flatnonzero(~np.isin(marginal.distinct, marginal.sample_uniques))
         shown = shown[np.argsort(-marginal.counts[shown], kind="stable")[:_TRIED_VALUES]]
         candidates = np.append(marginal.grid.to_values(marginal.distinct[shown]), np.nan)
-        weights = np.append(marginal.counts[shown], self.training.rows - marginal.counts.sum())
+        weights = np.append(marginal.counts[shown], (self.training.rows - marginal.counts.sum()) * self._may_vanish)
         usable = self.allowed(self.target).contains(candidates) & (weights > 0)
         candidates, weights = candidates[usable], weights[usable]
         step = _TRIED_CELLS // max(len(candidates), 1)

@@ -48,7 +48,7 @@ class Shapes:
     def of(cls, texts: Sequence[str], personal: bool) -> "Shapes":
         """From distinct real values. A `personal` column's words become names, and any other's everyday words."""
         texts = texts[:: len(texts) // _EXAMPLES + 1]
-        texts = [text.strip() for text in texts if not is_filler(text)] or ["word"]
+        texts = [text.strip() for text in texts if not is_filler(text)] or ["1"]
         tokens = Counter(token for text in texts for token in set(_TOKEN.findall(text)))
         stock = {token for token, count in tokens.items() if count >= max(MIN_CELL_COUNT, _STOCK_SHARE * len(texts))}
         if np.mean([bool(_HEX.fullmatch(text)) for text in texts]) > 0.5:
