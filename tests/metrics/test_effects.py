@@ -274,3 +274,8 @@ def test_a_rare_first_label_a_spline_and_bands_neither_blind_nor_leak():
     shared = report.effects.shared_table
     assert not report.effects.problems and shared["term"].str.startswith("site").sum() == REAL["site"].nunique() - 1
     assert f"{real['wage'].max():.3f}"[:-1] not in json.dumps(report.to_dict())
+
+
+def test_a_lost_effect_is_told_beside_a_shift_in_its_outcome():
+    made = FRESH.assign(treat=FRESH["treat"][::-1].to_numpy(), score=FRESH["score"] + FRESH["score"].std())
+    assert {"distribution", "effect lost"} <= {each.kind for each in sw.compare(REAL, made, analysis=FORMULA).findings}

@@ -53,7 +53,9 @@ class Judged:
     def finding(self, told: Sequence[Finding]) -> Finding | None:
         """Its gravest fault, unless a serious finding tells that already."""
         if self.changed:
-            return self._of_terms(self.changed, told)
+            # A fault in one column alone does not tell that the user's own conclusion has changed.
+            wider = [each for each in told if len({*each.columns, *each.where}) > 1]
+            return self._of_terms(self.changed, wider if self.model.given else told)
         model = self.model
         # Nobody would mend one term's size in a model that they did not ask for.
         words = np.full(len(model.tested) * model.chosen, "resized", dtype=object)
