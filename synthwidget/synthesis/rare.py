@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from synthwidget.personal import is_personal, topic_of
-from synthwidget.stats.units import Units
 from synthwidget.tables import Column
 from synthwidget.tables.schema import MIN_CELL_COUNT
 from synthwidget.tables.where import Condition
+
+# The digits of a local phone number or a date, and the words of a remark that are searched.
+_LONG_NUMBER, _REMARK_WORDS = 6, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +44,16 @@ def carried(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
     return values[~pd.DataFrame({"value": values, "owner": owners}).duplicated().to_numpy()]
 
 
-def find_rare(columns: Sequence[Column], values: np.ndarray, units: Units) -> dict[int, RareLabels]:
-    """By position. True and false have nothing to be made up as, so a lone one is only never drawn."""
+def find_rare(columns: Sequence[Column], values: np.ndarray, owners: Sequence[np.ndarray]) -> dict[int, RareLabels]:
+    """By position. Each column's `owners` number the people of its rows.
+
+    True and false have nothing to be made up as, so a lone one is only never drawn.
+    """
     found = {}
     for j, column in enumerate(columns):
         if not column.ordered and (column.typed is None or not isinstance(column.typed[0], bool | np.bool_)):
             present = ~np.isnan(values[j])
-            owned = carried(values[j, present], units.numbers[present]).astype(np.int64)
+            owned = carried(values[j, present], owners[j][present]).astype(np.int64)
             carriers = np.bincount(owned, minlength=len(column.vocabulary))
             if len(labels := np.flatnonzero((carriers == 1) | _personal(column, carriers)).astype(np.int32)):
                 found[j] = RareLabels(column, labels)
@@ -60,8 +65,17 @@ def _personal(column: Column, carriers: np.ndarray) -> np.ndarray:
     # A report masks a common label for no other reason.
     personal, few = column.rare & (carriers >= MIN_CELL_COUNT), np.flatnonzero(column.rare & (carriers > 1))
     things = topic_of(column.name) in ("thing", "code", "key", "serial")
-    personal[few] |= np.array([is_personal(label, things) for label in column.vocabulary[few]], dtype=bool)
+    personal[few] |= np.array([_mentions_someone(label, things) for label in column.vocabulary[few]], dtype=bool)
     return personal
+
+
+def _mentions_someone(label: str, things: bool) -> bool:
+    """Whether a label is personal, or is a remark with a name, an address or a long number in it."""
+    words = label.split()[:_REMARK_WORDS]
+    if things or len(words) < 3:
+        return is_personal(label, things)
+    phrases = (" ".join(words[start : start + size]) for size in (2, 3, 4) for start in range(len(words) - 1))
+    return is_personal(label) or sum(map(str.isdigit, label)) >= _LONG_NUMBER or any(map(is_personal, phrases))
 
 
 def merge_rare(values: np.ndarray, rare: Mapping[int, RareLabels]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The checker's rules as the generator keeps them, and the drawing of rows that keep them all."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -99,10 +99,13 @@ class OnMatrix(Rule):
         return self.rule.text(fields)
 
 
-def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray], owners: np.ndarray) -> list[Rule]:
+def rules_of(
+    declared: Any, original: Table, values: Sequence[np.ndarray], owners: np.ndarray, blurred: Set[int]
+) -> list[Rule]:
     """Those that the rows must keep, declared ones first. `values` are the real rows, in each form that draws take.
 
     `owners` numbers the rows' units. A value that repeats only within one entity makes no list of values.
+    A `blurred` column is never looked up, which would give its real values back.
     """
     schema, width = original.schema, len(original.schema.columns)
     rules: list[Rule] = []
@@ -117,6 +120,9 @@ def rules_of(declared: Any, original: Table, values: Sequence[np.ndarray], owner
         rules.append(OnMatrix(rule, schema))
     # Made-up identifiers are unique by themselves.
     found = [rule for rule in found_rules(original, ()) if rule.scope != "history" and max(rule.columns) < width]
+    found = [
+        rule for rule in found if not isinstance(rule, Determined) or rule.part or blurred.isdisjoint(rule.columns)
+    ]
     rules = solved([*rules, *found], values[0])
     free = set(schema.ordered) - {rule.derives for rule in rules}
     return [*rules, *_known_keys(found, values, owners), *_lists(sorted(free), values[0], owners)]

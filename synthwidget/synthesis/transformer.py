@@ -13,6 +13,7 @@ import pandas as pd
 from synthwidget.density.data.grid import Grid, grid_of, restricted
 from synthwidget.density.data.training import TrainingSet, as_matrix
 from synthwidget.errors import InputError
+from synthwidget.findings.phrases import listing
 from synthwidget.io.indexes import with_named_levels
 from synthwidget.io.sources import is_lazy, match_columns, open_table
 from synthwidget.rules import Digits, Rule
@@ -20,6 +21,7 @@ from synthwidget.synthesis.features import Features
 from synthwidget.synthesis.histories.lists import shared_lists
 from synthwidget.synthesis.histories.panel import Structure, panel_of
 from synthwidget.synthesis.made_up import Issuer, Stock, fingerprints
+from synthwidget.synthesis.owners import blurred, find_owners
 from synthwidget.synthesis.rare import RareLabels, find_rare, merge_rare
 from synthwidget.synthesis.restoring import (
     filled_in,
@@ -42,6 +44,10 @@ MakeUp = Callable[[Stock, int], np.ndarray]
 # Identifiers are keys, and so must not repeat, if this share of their real values differ.
 _KEYS = 0.9
 _LIST = "{!r} keeps its real values, since many entities share each. Make it an identifier with kinds= to replace them."
+_OWNED = (
+    "The values of {} belong to people who have several rows, so they are blurred or made up, and do not repeat. "
+    "To keep those people's rows together, give them a key and set entity= to it."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +81,14 @@ class TableTransformer:
         frame, real = _rows_at(frame, chunk.positions, prepared), as_matrix(chunk)
         examples = dict(frame.items())
         zones = [time_zone(examples[name]) for name in schema.names]
-        rare = find_rare(schema.columns, real, chunk.units)
-        values = merge_rare(real, rare)
-        rules = rules_of(declared, table, (real, values), chunk.units.numbers)
+        units, owners = chunk.units.numbers, find_owners(schema, chunk, real)
+        rare = find_rare(schema.columns, real, [owners.get(j, units) for j in range(len(real))])
+        unmerged = blurred(real, list(owners), schema.columns, zones, units, np.random.default_rng([seed, 23]))
+        values = merge_rare(unmerged, rare)
+        rules = rules_of(declared, table, (unmerged, values), units, {j for j in owners if schema.columns[j].ordered})
+        if owners:
+            note = _OWNED.format(listing([repr(schema.names[j]) for j in sorted(owners)]))
+            schema = replace(schema, notes=(*schema.notes, note))
         features = Features.of(schema, rules, zones)
         gaps = {
             name: np.where(texts.is_null(), np.nan, 0.0)
@@ -251,10 +262,11 @@ def _stocks(table: Table, rare: Mapping[int, RareLabels], owned: Collection[Hash
     texts = {name: each.drop_duplicates() for name, each in cells.items()}
     real = np.concatenate([np.empty(0, np.uint64), *map(fingerprints, texts.values())])
     owners = {name: min(len(each), table.keyed.units) if name in owned else len(each) for name, each in cells.items()}
-    stocks = {
-        name: Stock(name, own, real, name in schema.personal, name == schema.entity or len(own) >= _KEYS * owners[name])
-        for name, own in texts.items()
-    }
+    stocks = {}
+    for name, own in texts.items():
+        key = name == schema.entity or len(own) >= _KEYS * owners[name]
+        counts = None if key or name in owned else np.sort(cells[name].value_counts().to_numpy())
+        stocks[name] = Stock(name, own, real, name in schema.personal, key, counts)
     for each in rare.values():
         name, labels = each.column.name, each.column.vocabulary.to_series()
         stocks[name] = Stock(

@@ -17,6 +17,8 @@ SHAPES = {
     "name": r"[A-Z][a-z]+ [A-Z][a-z]+",
     "address": r"\d+ [A-Z][a-z]+ Street",
     "invoice_no": r"INV-\d{6}",
+    "iban": r"DE\d{20}",
+    "ip": r"(([1-9]\d?|1\d\d|2[0-4]\d)(\.|$)){4}",
     "uuid": r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
 }
 
@@ -36,6 +38,8 @@ def original():
             "name": [f"{first} {last}" for first, last in names],
             "address": [f"{random.integers(1, 999)} {fake.last_name().title()} Street" for _ in names],
             "invoice_no": [f"INV-{each:06}" for each in range(ROWS)],
+            "iban": [fake.numerify("DE%" + "#" * 19) for _ in names],
+            "ip": [fake.ipv4() for _ in names],
             "uuid": [fake.uuid4() for _ in names],
             "customer_id": np.arange(ROWS) + 10**18,
             "job": pd.Categorical(job),
@@ -95,3 +99,23 @@ def test_personal_labels_among_ordinary_ones_are_made_up():
     table = pd.DataFrame({"source": ["web", "advert", "shop"] * 90 + mails, "spend": np.arange(282) % 17})
     sources = sw.Synthesizer().fit(table).sample(600)["source"]
     assert not sources.isin(mails).any() and sources.str.endswith("@example.com").sum() > 10
+
+
+@pytest.mark.parametrize("dropped", [[], ["doctor_name"]], ids=["named", "no name"])
+def test_people_who_are_not_the_entity_do_not_come_back(original, dropped):
+    random = np.random.default_rng(0)
+    born = pd.Timestamp("1950") + pd.to_timedelta(random.integers(0, 15_000, 12), "D")
+    doctors = pd.DataFrame({"doctor_name": original["name"][:12], "dob": born, "bonus": random.integers(1, 90_000, 12)})
+    doctors["postcode"] = [f"AB{each} 4CD" for each in range(12)]
+    table = doctors.iloc[random.integers(0, 12, 300)].assign(wait=random.gamma(2, 9, 300)).drop(columns=dropped)
+    model = sw.Synthesizer(entity=False).fit(table.reset_index(drop=True))
+    rows = model.sample(500)
+    assert not len(rows.merge(doctors[["dob", "bonus"]])) and not rows["postcode"].isin(doctors["postcode"]).any()
+    assert "belong to people who have several rows" in " ".join(model.notes)
+    assert dropped or rows["doctor_name"].nunique() == 12
+
+
+def test_a_remark_that_mentions_someone_is_made_up():
+    remarks = ["SSN 123-45-6789 verified", "call Tom Baker about it"] * 2
+    table = pd.DataFrame({"note": ["ok", "call back"] * 100 + remarks, "spend": np.arange(204) % 17})
+    assert not sw.Synthesizer().fit(table).sample(1000)["note"].isin(remarks).any()

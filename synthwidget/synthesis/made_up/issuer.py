@@ -4,9 +4,10 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -29,17 +30,27 @@ def fingerprints(texts: pd.Series) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Stock:
-    """One column's distinct real `texts`. Its made-up values avoid the `real` fingerprints, and may be `distinct`."""
+    """One column's distinct real `texts`. Its made-up values avoid the `real` fingerprints, and may be `distinct`.
+
+    If it has the `counts` of real values that repeat, as many made-up ones repeat as often.
+    """
 
     name: Hashable
     texts: pd.Series
     real: np.ndarray
     personal: bool
     distinct: bool
+    counts: np.ndarray | None = None
 
     @cached_property
     def shapes(self) -> Shapes:
         return Shapes.of(self.texts.tolist(), self.personal)
+
+    @cached_property
+    def cast(self) -> np.ndarray:
+        """A made-up value for each real one, the same in every call."""
+        random = np.random.default_rng(crc32(str(self.name).encode()))
+        return Issuer(random).values(replace(self, distinct=True, counts=None), len(self.texts), random)
 
 
 class Issuer:
@@ -58,6 +69,8 @@ class Issuer:
 
     def values(self, stock: Stock, rows: int, random: np.random.Generator) -> np.ndarray:
         """So many texts. If the stock's are distinct, none has been issued before."""
+        if stock.counts is not None:
+            return random.choice(stock.cast, rows, p=stock.counts / stock.counts.sum())
         with self._lock:
             issued, shapes = self._issued.get(stock.name, stock.real[:0]), stock.shapes
             while stock.distinct and shapes.room < max(_ROOM * (len(stock.texts) + len(issued) + rows), self._room):

@@ -25,15 +25,17 @@ _MOST_TOKENS = 80
 _STOCK_SHARE = 0.3
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 _HEX = re.compile(r"(?=.*\d)(?=.*[a-fA-F])[0-9a-fA-F{}:-]{8,}")
+_IP = re.compile(r"\d{1,3}(\.\d{1,3}){3}")
 _HOST = re.compile(r"(?:(?<=\S@)|(?<=://))[\w.-]+\.\w+")
 # Reserved by RFC 2606, so that a made-up address reaches nobody.
 _RESERVED_HOST = "example.com"
-_CHARACTERS = {
+_CHARACTERS: dict[str, Sequence[str]] = {
     "digit": string.digits,
     # No 0, which a number would lose, and no 9, so that 19 digits fit an int64 and 16 a float.
     "first digit": "12345678",
     "letter": string.ascii_lowercase,
     "hex": "0123456789abcdef",
+    "octet": tuple(map(str, range(1, 224))),
 }
 _CASES = {"lower": str.lower, "upper": str.upper, "title": str.title}
 
@@ -51,7 +53,12 @@ class Shapes:
         texts = [text.strip() for text in texts if not is_filler(text)] or ["1"]
         tokens = Counter(token for text in texts for token in set(_TOKEN.findall(text)))
         stock = {token for token, count in tokens.items() if count >= max(MIN_CELL_COUNT, _STOCK_SHARE * len(texts))}
-        if np.mean([bool(_HEX.fullmatch(text)) for text in texts]) > 0.5:
+        if np.mean([bool(_IP.fullmatch(text)) for text in texts]) > 0.5:
+            return cls(Counter([("octet", *(_LITERAL + ".", "octet") * 3)]))
+        # The letters of an account's country are no hexadecimal digits.
+        if np.mean([bool(_HEX.fullmatch(text)) for text in texts]) > 0.5 and not any(
+            map(str.isalpha, _starts(texts, stock))
+        ):
             return cls(Counter(map(_hexadecimal, texts)))
         # Lone words are given names if most are, and otherwise family names.
         given = personal and np.mean([lexicon.plain(text) in lexicon.given_names() for text in texts]) > 0.5
@@ -83,6 +90,12 @@ class Shapes:
         return random.permutation(np.array(texts, dtype=object))
 
 
+def _starts(texts: Sequence[str], stock: set[str]) -> set[str]:
+    """The stock token that all values start with, if there is one."""
+    firsts = {_TOKEN.findall(text)[0] for text in texts if text}
+    return firsts & stock if len(firsts) == 1 else set()
+
+
 def _hexadecimal(text: str) -> Template:
     case = "upper" if text.isupper() else "lower"
     return tuple(f"hex:{case}" if each.isalnum() else _LITERAL + each for each in text[:_MOST_TOKENS])
@@ -95,8 +108,8 @@ def _template(text: str, stock: set[str], personal: bool, given: bool, padded: b
     words = [i for i, token in enumerate(tokens) if len(token) > 2 and token.isalpha() and token not in stock]
     street = " " in before and any(map(str.isdigit, before))
     first = words[-1 if "," in before else 0] if words and not street and (given or len(words) > 1) else None
-    # In a code such as "ABC123", capitals are letters and not a word.
-    coded = not after and " " not in text and any(map(str.isdigit, text))
+    # In a code such as "ABC123" or "JFK", capitals are letters and not a word.
+    coded = not after and " " not in text and (any(map(str.isdigit, text)) or (text.isupper() and not personal))
     slots: list[str] = []
     for i, token in enumerate(tokens):
         case = "upper" if token.isupper() else "lower" if token.islower() else "title"
