@@ -32,8 +32,8 @@ def find_owners(schema: Schema, chunk: Chunk, values: np.ndarray) -> dict[int, n
         if count < _FEWEST_VALUES or pairs - count < _REPEATS * pairs:
             continue
         own = [j for j in range(len(values)) if _is_own(values[j, known], people[known], count)]
-        # Strangers share a birthday or a salary by chance, and then nothing else.
-        if set(own) - {source}:
+        # Strangers share a birthday or a salary by chance, and then nothing but what follows from it.
+        if any(source is None or not _is_monotone(values[source], values[j]) for j in own):
             found = dict.fromkeys(own, np.where(known, people, count + chunk.units.numbers)) | found
     return found
 
@@ -59,6 +59,12 @@ def _is_own(values: np.ndarray, people: np.ndarray, count: int) -> bool:
     repeats = len(people) - len(np.unique(people))
     fine = len(np.unique(values)) >= max(_FEWEST_VALUES, count / _PEOPLE_A_VALUE)
     return bool(fine and repeats and np.count_nonzero(values != first[people]) <= (1 - _STATIC) * repeats)
+
+
+def _is_monotone(source: np.ndarray, values: np.ndarray) -> bool:
+    present = ~np.isnan(source + values)
+    steps = np.diff(values[present][np.argsort(source[present])])
+    return not (steps.min(initial=0) < 0 < steps.max(initial=0))
 
 
 def blurred(

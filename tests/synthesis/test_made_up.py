@@ -119,3 +119,9 @@ def test_a_remark_that_mentions_someone_is_made_up():
     remarks = ["SSN 123-45-6789 verified", "call Tom Baker about it"] * 2
     table = pd.DataFrame({"note": ["ok", "call back"] * 100 + remarks, "spend": np.arange(204) % 17})
     assert not sw.Synthesizer().fit(table).sample(1000)["note"].isin(remarks).any()
+
+
+def test_a_wage_that_strangers_share_is_not_blurred():
+    wage = np.random.default_rng(0).integers(10, 90, 400) * 500
+    model = sw.Synthesizer().fit(pd.DataFrame({"wage": wage, "log_wage": np.log(wage)}))
+    assert not model.notes and model.sample(200)["wage"].isin(wage).all()
