@@ -266,7 +266,7 @@ def test_generate_writes_the_format_of_the_extension(run, name):
     status, out, _ = run(f'generate real.csv -n 40 -o {name} --where age=30..40 --where team="=1+1"')
     readers = {".parquet": pd.read_parquet, ".xlsx": lambda path: pd.read_excel(path, engine="openpyxl")}
     table = readers.get(Path(name).suffix, lambda path: pd.read_csv(path, sep="\t" if "tsv" in name else ","))(name)
-    assert (status, out) == (0, f"Wrote 40 rows to {name}.\n")
+    assert status == 0 and out.startswith(f"Wrote 40 rows to {name}.\n") and "Membership: AUC" in out
     assert list(table.columns) == list(people(0).columns)
     assert table["age"].dtype.kind == "i"
     assert table["age"].between(30, 40).all()

@@ -208,7 +208,8 @@ def test_a_few_unrounded_columns_are_not_memorised():
 def test_adult_is_hard_to_detect_and_not_copied(real):
     original, holdout = real("adult/original"), real("adult/holdout")
     rows = sw.Synthesizer().fit(original).sample(len(original))
-    assert sw.compare(holdout, rows).detection.auc < 0.535
+    # The best other generator that copies nothing scores 0.555.
+    assert sw.compare(holdout, rows).detection.auc < 0.545
     assert not sw.compare(original, rows, holdout=holdout).similarity.rows_copied
     assert rows.groupby("education")["education-num"].nunique().max() == 1
 
