@@ -59,10 +59,10 @@ def _scale(sample: Sample, j: int) -> Scale:
     return Scale(DAY, next(step for step in (DAY, 60, 1) if step == 1 or not np.any(sample.distinct(j) % step)) / DAY)
 
 
-def _fill(formula: Formula, values: np.ndarray) -> float:
+def _fill(formula: Formula, values: np.ndarray, spared: float = 3 * SLIPS) -> float:
     """The share of its tolerance that nearly all rows stay within: 0 if it is exact, and 1 if its target is rounded."""
     used = np.abs(formula.residuals(values)) / formula.tolerance(values)
-    return float(np.quantile(used[np.isfinite(used)], 1 - 3 * SLIPS))
+    return float(np.quantile(used[np.isfinite(used)], 1 - spared))
 
 
 def _complexity(formula: Formula, values: np.ndarray) -> tuple:
@@ -98,7 +98,10 @@ def _fitted(shape: Shape, values: np.ndarray, block: np.ndarray, scales: Mapping
         return None
     factors = _round_factors(design[rows] / tolerance[rows, None], response[rows] / tolerance[rows])
     # Errors that are not independent make a standard error too small. Digits that no row's tolerance needs are noise.
-    plain = [each if 0 < abs(each) < 1 and _digits(1 / each) <= _SHORT else float(f"{each:.5g}") for each in factors]
+    plain = [
+        1 / float(f"{1 / each:.5g}") if 0 < abs(each) < 1 and _digits(1 / each) <= _SHORT else float(f"{each:.5g}")
+        for each in factors
+    ]
     plain[-1] *= abs(plain[-1]) > tolerance[rows].min() / 100
     if np.all(np.abs(design[rows] @ np.subtract(plain, factors)) < tolerance[rows] / 2):
         factors = plain
@@ -116,7 +119,8 @@ def _fitted(shape: Shape, values: np.ndarray, block: np.ndarray, scales: Mapping
     for each in (replace(formula, loose=False), formula):
         if np.count_nonzero(each.violations(values)) <= 2 * SLIPS * usable.sum():
             fine = np.median(each.tolerance(values)[rows]) <= _COARSEST * spread
-            exact = not each.loose and _fill(each, values) < _EXACT
+            # A coarse target is within its rounding of many a formula, so next to no row may need that.
+            exact = not each.loose and _fill(each, values, SLIPS) < _EXACT
             return (
                 each
                 if (fine or exact) and _all_matter(each, design[rows][:, kept], each.tolerance(values)[rows])

@@ -93,13 +93,7 @@ class Constraints:
                 # A value that is looked up for one real row would give that row away.
                 usable = (column in self.asked) | ~np.isin(marginal.grid.to_units(derived), marginal.sample_uniques)
             else:
-                # Rounding may take a result just past a limit, where the limit itself keeps the rule.
-                derived = marginal.grid.to_values(marginal.grid.to_units(derived))
-                derived = derived.clip(allowed.low.min(initial=np.inf), allowed.high.max(initial=-np.inf))
-                if rule.kind == "formula" and len(spikes := marginal.grid.to_values(marginal.spikes)):
-                    # A rounded factor leaves a result just off the value that real rows share.
-                    nearest = spikes[np.searchsorted((spikes[1:] + spikes[:-1]) / 2, derived)]
-                    derived = np.where(given & ~rule.violations(cells | {column: nearest}), nearest, derived)
+                derived = self._rounded(rule, column, derived, cells)
                 usable = ~rule.violations(cells | {column: derived})
             usable &= allowed.contains(derived)
             if column in self.known:
@@ -110,6 +104,17 @@ class Constraints:
             whole = ~np.isnan([cells[j] for j in rule.columns]).any(axis=0) if self.unfinished else True
             broken |= rule.violations(cells) & whole
         return broken
+
+    def _rounded(self, rule: Rule, column: int, derived: np.ndarray, cells: dict[int, np.ndarray]) -> np.ndarray:
+        """A result as the column holds it. Rounding may leave it just past a limit, or just off a spike."""
+        marginal, allowed = self.training.marginals[column], self.allowed(column)
+        derived = marginal.grid.to_values(marginal.grid.to_units(derived))
+        derived = derived.clip(allowed.low.min(initial=np.inf), allowed.high.max(initial=-np.inf))
+        if not (marginal.grid.unrounded and len(spikes := marginal.grid.to_values(marginal.spikes))):
+            return derived
+        nearest = spikes[np.searchsorted((spikes[1:] + spikes[:-1]) / 2, derived)]
+        close = np.isclose(derived, nearest, atol=1e-6) & ~rule.violations(cells | {column: nearest})
+        return np.where(close, nearest, derived)
 
     def _search(self, values: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> None:
         """Try the column's real values, each as likely as it is common, where the model offers none that will do."""
