@@ -93,6 +93,9 @@ def _analyses(comparison: Comparison, faults: list[Finding]) -> Answer:
     if changed := [each for each in (*faults, *effects.findings) if _changes_a_conclusion(each)]:
         text = f"An analyst would reach a different conclusion{_within(changed)}."
         return _answer("No", "bad", text, "utility")
+    if len(terms := effects.shared_table.dropna(subset="changed")):
+        text = f"The effect of {listing(list(dict.fromkeys(terms['term'])))} is lost, reversed or invented."
+        return _answer("No", "bad", text, "utility")
     if fidelity == "poor":
         text = "No clear effect was found lost or reversed, but the differences are large enough to change a result."
         return _answer("Not all", "bad", text, "utility")
