@@ -8,10 +8,11 @@ from synthwidget.personal.columns import (
     is_personal,
 )
 from synthwidget.personal.fillers import FILLER, is_filler
-from synthwidget.personal.headers import Topic, topic_of
+from synthwidget.personal.headers import OF_THINGS, Topic, topic_of
 
 __all__ = [
     "FILLER",
+    "OF_THINGS",
     "Certainty",
     "Topic",
     "certainty_of_texts",

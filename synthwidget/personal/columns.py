@@ -7,7 +7,7 @@ from typing import Any
 from synthwidget.personal import lexicon
 from synthwidget.personal.contacts import is_address, is_card_number, is_contact, is_personal_number
 from synthwidget.personal.handles import could_be_plate, is_login, is_personal_login, is_plate, stem
-from synthwidget.personal.headers import Topic
+from synthwidget.personal.headers import OF_THINGS, Topic
 from synthwidget.personal.names import Name
 
 # A form that hardly matches by accident needs only a majority. Evidence against the header needs nearly all values.
@@ -88,7 +88,7 @@ def _have_personal_form(topic: Topic | None, texts: Sequence[str]) -> bool:
     """Whether texts are written as contacts, personal numbers, logins, plates or street addresses are."""
     if _share(texts, is_contact) > _MOST or holds_personal_numbers(topic, texts):
         return True
-    if topic not in ("thing", "code", "key", "serial") and _share(texts, is_personal_number) > _MOST:
+    if topic not in OF_THINGS and _share(texts, is_personal_number) > _MOST:
         return True
     if _are_logins(topic, texts) or _are_plates(topic, texts):
         return True

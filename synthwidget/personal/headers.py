@@ -21,6 +21,9 @@ Topic = Literal[
     "quantity",
 ]
 
+# Under these, a name or a long number is a product's, a firm's or a place's.
+OF_THINGS = ("thing", "code", "key", "serial")
+
 # The noun that ends a header decides: a city_manager is a person, and a customer_city is not.
 _NOUNS: dict[Topic, str] = {
     "person": """

@@ -10,7 +10,7 @@ import pandas as pd
 from synthwidget.density.data.cycles import Cycle
 from synthwidget.rules import Determined, OneOf, Rule
 from synthwidget.tables import Schema
-from synthwidget.tables.cells import as_dates
+from synthwidget.tables.clocks import on_clocks
 from synthwidget.tables.facets import Facet, facets_of
 
 
@@ -22,10 +22,7 @@ class _LocalPart:
     zone: tzinfo | None
 
     def __call__(self, seconds: np.ndarray) -> np.ndarray:
-        if self.zone is not None:
-            utc = pd.DatetimeIndex(as_dates(seconds))
-            seconds = seconds + (utc.tz_localize("UTC").tz_convert(self.zone).tz_localize(None) - utc).total_seconds()
-        return np.where(np.isnan(seconds), np.nan, self.facet.values(np.asarray(seconds)))
+        return np.where(np.isnan(seconds), np.nan, self.facet.values(on_clocks(seconds, self.zone)))
 
 
 @dataclass(frozen=True, eq=False)

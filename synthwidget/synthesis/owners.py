@@ -40,9 +40,9 @@ def find_owners(schema: Schema, chunk: Chunk, values: np.ndarray) -> dict[int, n
 
 def _people(schema: Schema, chunk: Chunk, values: np.ndarray) -> Iterator[tuple[int | None, np.ndarray]]:
     """Each column that may stand for a person, with its position if it is scored, and its values numbered."""
-    for name, texts in zip(schema.identifiers, chunk.identifiers, strict=True):
+    for i, name in enumerate(schema.identifiers):
         if name != schema.entity and (name in schema.personal or topic_of(name) == "person key"):
-            yield None, texts.dictionary_encode().indices.fill_null(-1).to_numpy().astype(np.int64)
+            yield None, chunk.identifier_codes(i)
     for j, column in enumerate(schema.columns):
         words = set(header_words(column.name))
         # A few values are bands, and a year of birth is many people's.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from synthwidget.personal import is_personal, topic_of
+from synthwidget.personal import OF_THINGS, is_personal, topic_of
 from synthwidget.tables import Column
 from synthwidget.tables.schema import MIN_CELL_COUNT
 from synthwidget.tables.where import Condition
@@ -64,7 +64,7 @@ def _personal(column: Column, carriers: np.ndarray) -> np.ndarray:
     """The labels that point to a person, such as an e-mail address among other sources, however often they repeat."""
     # A report masks a common label for no other reason.
     personal, few = column.rare & (carriers >= MIN_CELL_COUNT), np.flatnonzero(column.rare & (carriers > 1))
-    things = topic_of(column.name) in ("thing", "code", "key", "serial")
+    things = topic_of(column.name) in OF_THINGS
     personal[few] |= np.array([_mentions_someone(label, things) for label in column.vocabulary[few]], dtype=bool)
     return personal
 

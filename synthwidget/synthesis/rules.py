@@ -16,6 +16,7 @@ from synthwidget.synthesis.rare import carried
 from synthwidget.synthesis.solving import solved
 from synthwidget.tables import Schema, Table
 from synthwidget.tables.codes import listed_values
+from synthwidget.tables.rounding import round_to_points
 from synthwidget.tables.values import MatrixValues
 
 # Where this share of the real rows repeat a lookup's key, a new key would be rare (Good-Turing), and has no answer.
@@ -62,8 +63,7 @@ class Listed(Rule):
         return self.column
 
     def derive(self, values: Values) -> np.ndarray:
-        own = values[self.column]
-        return np.where(np.isnan(own), np.nan, self.codes[np.searchsorted((self.codes[1:] + self.codes[:-1]) / 2, own)])
+        return round_to_points(values[self.column], self.codes)
 
     def violations(self, values: Values) -> np.ndarray:
         return np.zeros(len(values[self.column]), dtype=bool)

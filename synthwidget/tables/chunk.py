@@ -77,6 +77,10 @@ class Chunk:
         """The rows with labels spelled as in the original."""
         return replace(self, values=tuple(map(Column.canonical, schema.columns, self.values)))
 
+    def identifier_codes(self, i: int) -> np.ndarray:
+        """An identifier's values, numbered from 0 within these rows; -1 where missing."""
+        return self.identifiers[i].dictionary_encode().indices.fill_null(-1).to_numpy().astype(np.int64)
+
     def hashes(self, columns: Sequence[int] | None = None) -> np.ndarray:
         """A 64-bit fingerprint of each row's exact values in some of the scored columns, or in all."""
         hashes = np.zeros(len(self), dtype=np.uint64)

@@ -23,7 +23,7 @@ def zone_of(dtype: object) -> str | None:
     return datetime.timezone(offset).tzname(None).removeprefix("UTC") or "UTC"
 
 
-def on_clocks(seconds: np.ndarray, zone: str | None) -> np.ndarray:
+def on_clocks(seconds: np.ndarray, zone: str | datetime.tzinfo | None) -> np.ndarray:
     """Instants moved by their zone's offset, so that reading them as UTC gives the local time."""
     if zone is None:
         return seconds

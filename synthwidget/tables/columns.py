@@ -8,7 +8,7 @@ from itertools import combinations, count, pairwise
 import numpy as np
 import pandas as pd
 
-from synthwidget.personal import holds_personal_texts, is_filler, is_personal, topic_of
+from synthwidget.personal import OF_THINGS, holds_personal_texts, is_filler, is_personal, topic_of
 from synthwidget.tables.bins import cut_by_clocks, cut_into_bins, density_grid, rare_extremes, widened
 from synthwidget.tables.cells import folded
 from synthwidget.tables.parser import Parser
@@ -159,7 +159,7 @@ def _personal_labels(name: Hashable, vocabulary: pd.Index, rare: np.ndarray, ori
     """The places of the labels that point to a person, among those that are not masked already."""
     places, labels = np.flatnonzero(~rare).tolist(), vocabulary.tolist()
     own = set(original.index.tolist())
-    things = own if topic_of(name) in ("thing", "code", "key", "serial") else set()
+    things = own if topic_of(name) in OF_THINGS else set()
     # Labels that the original lacks may be another column's, so they are judged as a column too.
     foreign = [place for place in places if labels[place] not in own and not is_filler(labels[place])]
     if holds_personal_texts(None, [labels[place].strip() for place in foreign[:_FOREIGN_TRIED]]):

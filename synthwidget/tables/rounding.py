@@ -26,6 +26,11 @@ def round_to_step(values: np.ndarray, step: float) -> np.ndarray:
     return np.floor(values.clip(-1e300, 1e300) * per_unit + (0.5 + 1e-9)) / per_unit
 
 
+def round_to_points(values: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Each value's nearest among some points in rising order. Missing stays missing."""
+    return np.where(np.isnan(values), np.nan, points[np.searchsorted((points[1:] + points[:-1]) / 2, values)])
+
+
 def round_15_digits(value: float) -> float:
     """A value without the float error that adding a step leaves. A float64 is sure of 15 digits."""
     return float(value) if float(value).is_integer() else float(f"{value:.15g}")

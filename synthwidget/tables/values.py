@@ -50,8 +50,8 @@ class ChunkValues(Mapping[int, np.ndarray]):
         if j >= width and self.names[j] == self.schema.entity:
             return self.chunk.units.numbers.astype(float)
         if j >= width:
-            codes = self.chunk.identifiers[j - width].dictionary_encode().indices
-            return codes.to_numpy(zero_copy_only=False).astype(float)
+            codes = self.chunk.identifier_codes(j - width)
+            return np.where(codes < 0, np.nan, codes)
         column, values = self.schema.columns[j], self.chunk.values[j]
         if not column.ordered:
             return np.where(values < 0, np.nan, column.canonical(values))

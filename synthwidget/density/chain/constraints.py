@@ -10,6 +10,7 @@ from synthwidget.density.data.cycles import Propose
 from synthwidget.density.data.training import TrainingSet
 from synthwidget.density.data.values import ValueSet, support
 from synthwidget.rules import Determined, Rule
+from synthwidget.tables.rounding import round_to_points
 
 # A model that has half learned a rule fails so many draws in one row of 250.
 _REDRAWS = 8
@@ -112,7 +113,7 @@ class Constraints:
         derived = derived.clip(allowed.low.min(initial=np.inf), allowed.high.max(initial=-np.inf))
         if not (marginal.grid.unrounded and len(spikes := marginal.grid.to_values(marginal.spikes))):
             return derived
-        nearest = spikes[np.searchsorted((spikes[1:] + spikes[:-1]) / 2, derived)]
+        nearest = round_to_points(derived, spikes)
         close = np.isclose(derived, nearest, atol=1e-6) & ~rule.violations(cells | {column: nearest})
         return np.where(close, nearest, derived)
 

@@ -158,7 +158,7 @@ def _facet_relations(rows: _Rows, facet: Facet | Gap, facets: int) -> Finding | 
 
 def _identifier_relations(rows: _Rows, i: int, facets: int) -> Finding | None:
     """Only the values that both tables hold count, so made-up ones are no fault. None is named."""
-    values = rows.both.identifiers[i].dictionary_encode().indices.fill_null(-1).to_numpy()
+    values = rows.both.identifier_codes(i)
     shared = np.isin(values, np.intersect1d(values[rows.made], values[~rows.made]))
     name = rows.original.schema.identifiers[i]
     return _relations(rows, (name,), name, "values", np.where(shared, values, -1), facets, lambda _: None)

@@ -60,7 +60,7 @@ class Panel:
 
 def identifier_codes(chunk: Chunk) -> list[np.ndarray]:
     """Each identifier's values by number, with NaN for missing."""
-    return [each.dictionary_encode().indices.to_numpy(zero_copy_only=False).astype(float) for each in chunk.identifiers]
+    return [np.where(codes < 0, np.nan, codes) for codes in map(chunk.identifier_codes, range(len(chunk.identifiers)))]
 
 
 def panel_of(table: Table, random: np.random.Generator) -> tuple[Chunk, Panel]:
